@@ -1,0 +1,1 @@
+"""The SQL that says what the stored facts mean."""

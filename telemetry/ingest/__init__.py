@@ -1,0 +1,1 @@
+"""Finds records in files and streams, and stores each once."""

@@ -1,0 +1,138 @@
+"""A Claude reply's `message`, as transcripts and stream-json output both carry it."""
+
+from msgspec import Struct
+
+from telemetry.errors import BadRecordError
+from telemetry.facts import Context, Fact, Request, ToolCall
+from telemetry.sources.values import Count
+
+AGENT = "claude-code"
+_EXTRA_ITERATIONS = ("advisor_message", "compaction")
+_LONGEST_GATEWAY_ID = 16
+
+
+class Block(Struct, gc=False):
+    type: str | None = None
+    id: str | None = None
+    name: str | None = None
+    tool_use_id: str | None = None
+    is_error: bool | None = None
+
+
+class CacheLifetimes(Struct, gc=False):
+    ephemeral_5m_input_tokens: Count | None = None
+    ephemeral_1h_input_tokens: Count | None = None
+
+
+class ServerTools(Struct, gc=False):
+    web_search_requests: Count | None = None
+
+
+class Usage(Struct, gc=False):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+    cache_creation: CacheLifetimes | None = None
+    server_tool_use: ServerTools | None = None
+    service_tier: str | None = None
+    speed: str | None = None
+    inference_geo: str | None = None
+    iterations: "list[Usage] | None" = None
+    type: str | None = None  # of an iteration
+    model: str | None = None  # of an iteration
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+    content: list[Block | str | None] | str | None = None
+
+
+def requests(
+    message: Message, context: Context, at_us: int | None, alias: str | None, rank: int, reported_nano: int | None = None
+) -> list[Fact]:
+    """The reply's own request, and one for each iteration that its counts leave out."""
+    usage = message.usage
+    if usage is None or message.model == "<synthetic>":
+        return []
+    reply_id, variant = _reply_id(message, usage, context, alias), _variant(usage)
+    reply = _request(usage, context, at_us, reply_id, message.model, rank, variant)
+    reply.alias, reply.reported_nano, reply.tools = alias or None, reported_nano, _tools(message)
+    found: list[Fact] = [reply]
+    for position, extra in enumerate(usage.iterations or ()):
+        if extra.type in _EXTRA_ITERATIONS:
+            model = extra.model or message.model
+            rates = variant if model == message.model else _variant(extra)
+            found.append(_request(extra, context, at_us, f"{reply_id}#{position}", model, rank, rates))
+    return found
+
+
+def failed_tool_ids(message: Message) -> list[str]:
+    """The calls whose results, in a `user` line, are errors."""
+    if not isinstance(message.content, list):
+        return []
+    return [block.tool_use_id for block in message.content if isinstance(block, Block) and block.is_error and block.tool_use_id]
+
+
+def failures(call_ids: list[str], context: Context, at_us: int | None) -> list[Fact]:
+    return [ToolCall(context, at_us, call_id, failed=True) for call_id in call_ids]
+
+
+def _reply_id(message: Message, usage: Usage, context: Context, alias: str | None) -> str:
+    reply_id = message.id
+    if reply_id and (alias or len(reply_id) > _LONGEST_GATEWAY_ID or "msg_" in reply_id):
+        return reply_id
+    if alias:
+        return f"reply:{alias}"
+    if not reply_id:
+        raise BadRecordError("a reply with usage has no id")
+    # Some gateways give every reply the same short id. The input counts tell one session's replies apart.
+    inputs = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
+    return ":".join([reply_id, context.session or "", *(str(count or 0) for count in inputs)])
+
+
+def _request(
+    usage: Usage, context: Context, at_us: int | None, request_id: str, model: str | None, rank: int, variant: str
+) -> Request:
+    written, written_1h = usage.cache_creation_input_tokens or 0, 0
+    if lifetimes := usage.cache_creation:
+        written_1h = lifetimes.ephemeral_1h_input_tokens or 0
+        if written < written_1h or not written:
+            written = written_1h + (lifetimes.ephemeral_5m_input_tokens or 0)
+    searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0
+    return Request(
+        context,
+        at_us,
+        request_id,
+        model or None,
+        usage.input_tokens or 0,
+        usage.output_tokens or 0,
+        usage.cache_read_input_tokens or 0,
+        written,
+        written_1h,
+        searches or 0,
+        rank=rank,
+        variant=variant,
+    )
+
+
+def _variant(usage: Usage) -> str:
+    words = "batch " if usage.service_tier == "batch" else ""
+    if usage.speed == "fast":
+        words += "fast "
+    if usage.inference_geo == "us":
+        words += "us"
+    return words.rstrip()
+
+
+def _tools(message: Message) -> str:
+    if not isinstance(message.content, list):
+        return ""
+    calls = [
+        f"{block.id}:{block.name}".replace(" ", "_")
+        for block in message.content
+        if isinstance(block, Block) and block.type == "tool_use" and block.id and block.name
+    ]
+    return " ".join(sorted(calls))

@@ -1,0 +1,1 @@
+"""The SQLite file: its schema, and everything that writes to it."""
