@@ -1,5 +1,7 @@
 """The two failures that are expected: one that stops a command, and one that costs a record."""
 
+from collections.abc import Iterable
+
 
 class TelemetryError(Exception):
     """A problem that the user can fix. Its message names the cause and the next step."""
@@ -11,3 +13,12 @@ class StoreUnavailableError(TelemetryError):
 
 class BadRecordError(ValueError):
     """A record that cannot be read. The message is stored, so it never quotes the record."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the choice nearest to a mistyped word, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.lower(): choice for choice in choices}
+    nearest = get_close_matches(word.lower(), by_folded, n=1)
+    return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
