@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from telemetry.errors import BadRecordError
 from telemetry.facts import Context, Fact, Request, ToolCall
-from telemetry.sources.values import Count
+from telemetry.sources.values import Count, Moment, maybe_micros
 
 AGENT = "claude-code"
 _EXTRA_ITERATIONS = ("advisor_message", "compaction")
@@ -51,7 +51,12 @@ class Message(Struct, gc=False):
 
 
 def requests(
-    message: Message, context: Context, at_us: int | None, alias: str | None, rank: int, reported_nano: int | None = None
+    message: Message,
+    context: Context,
+    at_us: int | None,
+    alias: str | None,
+    rank: int,
+    reported_nano: int | None = None,
 ) -> list[Fact]:
     """The reply's own request, and one for each iteration that its counts leave out."""
     usage = message.usage
@@ -69,15 +74,15 @@ def requests(
     return found
 
 
-def failed_tool_ids(message: Message) -> list[str]:
+def failures(message: Message, context: Context, moment: Moment | None) -> list[Fact]:
     """The calls whose results, in a `user` line, are errors."""
     if not isinstance(message.content, list):
         return []
-    return [block.tool_use_id for block in message.content if isinstance(block, Block) and block.is_error and block.tool_use_id]
-
-
-def failures(call_ids: list[str], context: Context, at_us: int | None) -> list[Fact]:
-    return [ToolCall(context, at_us, call_id, failed=True) for call_id in call_ids]
+    return [
+        ToolCall(context, maybe_micros(moment), block.tool_use_id, failed=True)
+        for block in message.content
+        if isinstance(block, Block) and block.is_error and block.tool_use_id
+    ]
 
 
 def _reply_id(message: Message, usage: Usage, context: Context, alias: str | None) -> str:
