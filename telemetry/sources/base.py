@@ -47,3 +47,7 @@ class Parser(Struct):
         Raises `BadRecordError` or one of msgspec's errors, before changing any state, if the record is broken.
         """
         raise NotImplementedError
+
+    def finish(self, origin: Origin) -> Iterable[Fact]:
+        """The facts that were held back, at the end of a read. The file may still grow, and `parse` then goes on."""
+        return ()
