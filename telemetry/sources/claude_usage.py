@@ -85,6 +85,16 @@ def failures(message: Message, context: Context, moment: Moment | None) -> list[
     ]
 
 
+def cache_writes(usage: Usage) -> tuple[int, int]:
+    """The tokens written to the cache, and the part of them that lives an hour."""
+    written, written_1h = usage.cache_creation_input_tokens or 0, 0
+    if lifetimes := usage.cache_creation:
+        written_1h = lifetimes.ephemeral_1h_input_tokens or 0
+        if written < written_1h or not written:
+            written = written_1h + (lifetimes.ephemeral_5m_input_tokens or 0)
+    return written, written_1h
+
+
 def _reply_id(message: Message, usage: Usage, context: Context, alias: str | None) -> str:
     reply_id = message.id
     if reply_id and (alias or len(reply_id) > _LONGEST_GATEWAY_ID or "msg_" in reply_id):
@@ -101,11 +111,7 @@ def _reply_id(message: Message, usage: Usage, context: Context, alias: str | Non
 def _request(
     usage: Usage, context: Context, at_us: int | None, request_id: str, model: str | None, rank: int, variant: str
 ) -> Request:
-    written, written_1h = usage.cache_creation_input_tokens or 0, 0
-    if lifetimes := usage.cache_creation:
-        written_1h = lifetimes.ephemeral_1h_input_tokens or 0
-        if written < written_1h or not written:
-            written = written_1h + (lifetimes.ephemeral_5m_input_tokens or 0)
+    written, written_1h = cache_writes(usage)
     searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0
     return Request(
         context,
