@@ -1,7 +1,6 @@
 """A Claude Code session's running total, as results, transcripts and the status line report it."""
 
-from hashlib import blake2b
-from typing import Any
+import re
 
 import msgspec
 from msgspec import Struct
@@ -28,9 +27,8 @@ def split_by_model(whole: Rollup, by_model: dict[str, ModelUsage | None] | None)
     parts: dict[str, Rollup] = {}
     for name, usage in (by_model or {}).items():
         if usage is not None:
-            # Replies name the model without its context size, so this total should too.
-            model = name.removesuffix("[1m]")
-            _add(parts.setdefault(model, msgspec.structs.replace(whole, model=model, cost_nano=None)), usage)
+            model = as_in_replies(name)
+            _add(parts.setdefault(model, msgspec.structs.replace(whole, model=model or None, cost_nano=None)), usage)
     found = list(parts.values())
     rest = (whole.cost_nano or 0) - sum(part.cost_nano or 0 for part in found)
     if rest > (_ROUNDING_NANO if found else 0):
@@ -38,13 +36,18 @@ def split_by_model(whole: Rollup, by_model: dict[str, ModelUsage | None] | None)
     return found if any(part.cost_nano or total_tokens(part) for part in found) else []
 
 
+def as_in_replies(model: str) -> str:
+    """Replies name a model without its context size."""
+    return model.removesuffix("[1m]")
+
+
 def total_tokens(part: Rollup) -> int:
     return sum(filter(None, (part.input_tokens, part.output_tokens, part.cache_read_tokens, part.cache_write_tokens)))
 
 
-def fingerprint(*values: Any) -> str:
-    """An identity for a reading that has no id of its own."""
-    return blake2b(msgspec.json.encode(values, order="sorted"), digest_size=12).hexdigest()
+def survives_clear(version: str | None) -> bool:
+    """Whether this version of Claude Code lets its total run on into the session that `/clear` starts."""
+    return () < tuple(map(int, re.findall(r"\d{1,9}", version or ""))) < (2, 1, 211)
 
 
 def _add(part: Rollup, usage: ModelUsage) -> None:

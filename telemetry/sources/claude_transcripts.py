@@ -5,20 +5,30 @@ Nearly all of a transcript is text. The structs here do not name it, so it is ch
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from telemetry.facts import Context, Fact, Rank, Rollup, Seen, SessionMark
 from telemetry.sources.base import Origin, Parser
-from telemetry.sources.claude_totals import ModelUsage, fingerprint, split_by_model
-from telemetry.sources.claude_usage import AGENT, Message, failures, requests
-from telemetry.sources.values import Dollars, Moment, decoder, maybe_micros, to_branch, to_micros, to_nano, to_repo
+from telemetry.sources.claude_totals import ModelUsage, split_by_model
+from telemetry.sources.claude_usage import AGENT, Message, failures, may_hold_spend, requests
+from telemetry.sources.values import (
+    Dollars,
+    Milliseconds,
+    Moment,
+    decoder,
+    fingerprint,
+    maybe_micros,
+    to_branch,
+    to_micros,
+    to_nano,
+    to_repo,
+)
 
 SOURCE = "claude-transcript"
 _MAIN, _SIDE, _UNTIMED = Rank.MAIN.value, Rank.SIDE.value, Rank.UNTIMED.value
-_TYPES_WITH_SPEND = ("assistant", "cost-state")
 
 
 class Progress(Struct, gc=False):
@@ -45,19 +55,14 @@ class RareFields(Struct, rename="camel"):
 
     uuid: str | None = None
     subtype: str | None = None
-    duration_ms: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
+    duration_ms: Milliseconds | None = None
     pr_repository: str | None = None
     pr_url: str | None = None
     total_cost_usd: Dollars | None = msgspec.field(default=None, name="totalCostUSD")
     model_usage: dict[str, ModelUsage | None] | None = None
 
 
-class Tagged(Struct):
-    type: Any = None
-
-
-_decode_line, _decode_rare, _decode_tag = decoder(Line), decoder(RareFields), decoder(Tagged)
-_decode_nested = decoder(Line | None)
+_decode_line, _decode_nested, _decode_rare = decoder(Line), decoder(Line | None), decoder(RareFields)
 
 
 class ClaudeTranscript(Parser):
@@ -73,8 +78,7 @@ class ClaudeTranscript(Parser):
         try:
             line: Line = _decode_line(record)
         except msgspec.ValidationError:
-            # Other types of line are free to use these keys in other ways.
-            if _decode_tag(record).type in _TYPES_WITH_SPEND:
+            if may_hold_spend(record):
                 raise
             return ()
         kind = line.type

@@ -1,10 +1,12 @@
 """A Claude reply's `message`, as transcripts and stream-json output both carry it."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from telemetry.errors import BadRecordError
 from telemetry.facts import Context, Fact, Request, ToolCall
-from telemetry.sources.values import Count, Moment, maybe_micros
+from telemetry.sources.values import Count, Moment, decoder, maybe_micros
 
 AGENT = "claude-code"
 _EXTRA_ITERATIONS = ("advisor_message", "compaction")
@@ -50,6 +52,18 @@ class Message(Struct, gc=False):
     content: list[Block | str | None] | str | None = None
 
 
+class Tagged(Struct):
+    type: Any = None
+
+
+_decode_tag = decoder(Tagged)
+
+
+def may_hold_spend(record: bytes) -> bool:
+    """Whether a line of an unexpected shape is a loss. Other types of line are free to use our keys in other ways."""
+    return _decode_tag(record).type in ("assistant", "cost-state", "result")
+
+
 def requests(
     message: Message,
     context: Context,
@@ -57,7 +71,7 @@ def requests(
     alias: str | None,
     rank: int,
     reported_nano: int | None = None,
-) -> list[Fact]:
+) -> list[Request]:
     """The reply's own request, and one for each iteration that its counts leave out."""
     usage = message.usage
     if usage is None or message.model == "<synthetic>":
@@ -65,7 +79,7 @@ def requests(
     reply_id, variant = _reply_id(message, usage, context, alias), _variant(usage)
     reply = _request(usage, context, at_us, reply_id, message.model, rank, variant)
     reply.alias, reply.reported_nano, reply.tools = alias or None, reported_nano, _tools(message)
-    found: list[Fact] = [reply]
+    found = [reply]
     for position, extra in enumerate(usage.iterations or ()):
         if extra.type in _EXTRA_ITERATIONS:
             model = extra.model or message.model

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from hashlib import blake2b
 from typing import Annotated, Any
 
 import msgspec
@@ -15,6 +16,7 @@ EARLIEST_SECONDS, LATEST_SECONDS = 946_684_800, 4_102_444_800  # the years 2000 
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_COUNT)]
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=MAX_USD)]
+Milliseconds = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Moment = str | float
 
 _TICKET = re.compile(r"[A-Za-z][A-Za-z0-9_]*-\d+")
@@ -24,6 +26,11 @@ _REMOTE = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/))?[/:]([^/
 def decoder(shape: Any) -> Any:
     """A function that decodes JSON into `shape`, and takes numbers that are written as strings."""
     return msgspec.json.Decoder(shape, strict=False).decode
+
+
+def fingerprint(*values: Any) -> str:
+    """An identity for something that has no id of its own."""
+    return blake2b(msgspec.json.encode(values, order="sorted"), digest_size=12).hexdigest()
 
 
 def to_micros(moment: Moment) -> int:

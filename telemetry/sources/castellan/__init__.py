@@ -1,0 +1,1 @@
+"""Castellan: its status file, its event stream and its saved history."""
