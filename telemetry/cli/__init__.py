@@ -1,0 +1,50 @@
+"""The `telemetry` command. A subcommand is a function, or a `typer.Typer` of several, and one line in `COMMANDS`.
+
+`cli/report.py` is the model. Every command gets `--db` and `--config` without declaring them, fails by raising
+`TelemetryError`, and exits 1 by raising `typer.Exit(1)`. `--help` imports them all, so each imports late.
+"""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+COMMANDS = {
+    "report": "telemetry.cli.report:report",
+    "sql": "telemetry.cli.sql:sql",
+}
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def main() -> None:
+    """Runs as a process of its own."""
+    # Imports make many objects and no garbage, so the default of 700 collects dozens of times for nothing.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the collections at exit
+    sys.exit(status)
+
+
+def run(args: Sequence[str]) -> int:
+    """Runs one command line and returns its exit status."""
+    try:
+        from telemetry.cli.dispatch import dispatch
+
+        return dispatch(COMMANDS, list(args))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except Exception as problem:
+        if os.environ.get("TELEMETRY_DEBUG"):
+            raise
+        from telemetry.cli.failures import explain
+        from telemetry.outputs.printing import say
+
+        say(f"Error: {explain(problem)}")
+        return 2

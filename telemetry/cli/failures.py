@@ -1,0 +1,21 @@
+"""One message, with a cause and a next step, for whatever stopped a command."""
+
+import typer
+
+from telemetry.errors import TelemetryError
+
+
+def explain(problem: Exception) -> str:
+    match problem:
+        case TelemetryError():
+            return str(problem)
+        case typer.TyperException():
+            command = getattr(getattr(problem, "ctx", None), "command_path", "telemetry")
+            cause = problem.format_message()
+            return f"{cause}{'' if cause.endswith(('.', '?')) else '.'} See `{command} --help`."
+        case OSError(strerror=str(cause)):
+            place = f": {problem.filename}" if problem.filename else ""
+            return f"{cause}{place}. Check the path, its permissions and the free space, then try again."
+        case MemoryError():
+            return "Out of memory. Ask for less, such as a shorter window, or free some memory."
+    return f"Unexpected {type(problem).__name__}: {problem}. Set TELEMETRY_DEBUG=1 for a traceback to report."

@@ -1,0 +1,48 @@
+"""`telemetry report`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from telemetry.analytics.periods import parse_window
+from telemetry.cli import options
+from telemetry.outputs.printing import show
+
+
+def report(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The report. Leave it out to list them.")] = None,
+    by: Annotated[list[str] | None, typer.Option(metavar="A,B", help="The dimensions to group by.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="DIM=VALUE", help="Keep only what has this value. Repeatable.")
+    ] = None,
+    sort: Annotated[str | None, typer.Option(metavar="COLUMN", help="Order by a column; -COLUMN descends.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Show the first rows. The total covers all."),
+    ] = None,
+    compare: Annotated[Literal["previous"] | None, typer.Option(help="Compare with the period before.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Ingest the default and configured places first.")] = False,
+    since: options.Since = None,
+    until: options.Until = None,
+    tz: options.Zone = None,
+    now: options.Now = None,
+    output: options.Output = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Run a report, such as spend or phases, or list them all."""
+    from telemetry.analytics.reports import list_reports, run_report
+
+    workspace = options.workspace(ctx)
+    window = parse_window(workspace.config, since, until, tz, now)
+    filters = options.pairs("--where", where)
+    dimensions = by and [dimension.strip() for text in by for dimension in text.split(",") if dimension.strip()]
+    if fresh:
+        from telemetry.ingest.run import ingest
+
+        ingest(workspace, [])
+    if name is None:
+        answer = list_reports(workspace)
+    else:
+        answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
+    show(answer, options.chosen(output, as_json))

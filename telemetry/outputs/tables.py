@@ -1,0 +1,110 @@
+"""Tables for people: in a terminal, and in Markdown."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
+
+from telemetry.answers import Answer, Row
+from telemetry.config.units import find_zone
+from telemetry.outputs.cells import cell, heading, is_number, moment, printable
+
+# An underscore inside a word is no markup, and neither is a dollar sign before a number.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
+_PRICE_NOTES = {
+    "list": "Costs are list-price estimates, not an invoice.",
+    "configured": "Costs are estimates at the config's prices, not an invoice.",
+}
+
+
+def to_table(answer: Answer) -> str:
+    return "\n\n".join(filter(None, [_title(answer), _body(answer, grid), "\n".join(_notes(answer))])) + "\n"
+
+
+def to_markdown(answer: Answer) -> str:
+    title, *notes = map(escape_markdown, [_title(answer), *_notes(answer)])
+    return "\n\n".join([f"### {title}", _body(answer, markdown_grid), *notes]) + "\n"
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = ()) -> str:
+    """Aligned columns under their headings, with numbers to the right."""
+    from tabulate import SEPARATING_LINE, tabulate
+
+    lines: list[Any] = [*_cells(headings, rows, zone), *([SEPARATING_LINE, total] if total else [])]
+    return tabulate(lines, list(headings.values()), disable_numparse=True, colalign=_alignments(headings, rows))
+
+
+def markdown_grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = ()) -> str:
+    lines = [[escape_markdown(text) for text in line] for line in [headings.values(), *_cells(headings, rows, zone)]]
+    lines.insert(1, ["---:" if side == "right" else "---" for side in _alignments(headings, rows)])
+    if total:
+        lines.append([text and f"**{escape_markdown(text)}**" for text in total])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _body(answer: Answer, draw: Callable[..., str]) -> str:
+    if not answer.rows:
+        return "No rows."
+    name = printable if answer.report == "sql" else heading  # a query's author chose its names
+    return draw({column: name(column) for column in answer.columns}, answer.rows, _zone(answer), _total_row(answer))
+
+
+def _cells(columns: Iterable[str], rows: Sequence[Row], zone: tzinfo) -> list[list[str]]:
+    return [[cell(column, row.get(column), zone) for column in columns] for row in rows]
+
+
+def _alignments(columns: Iterable[str], rows: Sequence[Row]) -> list[str]:
+    def side(column: str) -> str:
+        known = next((row[column] for row in rows if row.get(column) is not None), None)
+        measure = known is None and column.endswith(("_usd", "_seconds", "_tokens", "_share"))
+        return "right" if measure or is_number(known) else "left"
+
+    return [side(column) for column in columns]
+
+
+def _zone(answer: Answer) -> tzinfo:
+    return find_zone(answer.params["tz"]) if answer.params.get("tz") else UTC
+
+
+def _total_row(answer: Answer) -> list[str]:
+    total, zone = answer.total or {}, _zone(answer)
+    if not any(column in total for column in answer.columns):
+        return []
+    cells = [cell(column, total[column], zone) if column in total else "" for column in answer.columns]
+    return [cells[0] or "Total", *cells[1:]]
+
+
+def _title(answer: Answer) -> str:
+    params = answer.params
+    title = answer.report + (f" by {', '.join(params['by'])}" if params.get("by") else "")
+    if where := params.get("where"):
+        pairs = where.items() if isinstance(where, dict) else where
+        title += " where " + ", ".join(pair if isinstance(pair, str) else "{}={}".format(*pair) for pair in pairs)
+    if "tz" in params:
+        title += f": {_span(params.get('since'), params.get('until'), _zone(answer))} ({params['tz']})"
+    return printable(title)
+
+
+def _span(since: datetime | None, until: datetime | None, zone: tzinfo) -> str:
+    first = since and moment(since, zone).removesuffix(" 00:00:00")
+    last = until and moment(until, zone)
+    if until and last and last.endswith(" 00:00:00"):  # a whole day is named by itself, not by the midnight after it
+        last = moment(until - timedelta(seconds=1), zone)[:10]
+    if first and last:
+        return first if first == last else f"{first} to {last}"
+    return f"since {first}" if first else f"until {last}" if last else "all history"
+
+
+def _notes(answer: Answer) -> list[str]:
+    notes = []
+    if apart := [(name, value) for name, value in (answer.total or {}).items() if name not in answer.columns]:
+        notes.append("In all: " + ", ".join(f"{heading(name)} {cell(name, value)}" for name, value in apart) + ".")
+    if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("prices", ""))):
+        notes.append(note)
+    if answer.data_through:
+        notes.append(f"Data through {moment(answer.data_through, _zone(answer))}.")
+    return notes
