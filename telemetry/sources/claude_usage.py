@@ -1,5 +1,6 @@
 """A Claude reply's `message`, as transcripts and stream-json output both carry it."""
 
+from itertools import compress
 from typing import Any
 
 from msgspec import Struct
@@ -73,18 +74,20 @@ def requests(
     reported_nano: int | None = None,
 ) -> list[Request]:
     """The reply's own request, and one for each iteration that its counts leave out."""
-    usage = message.usage
-    if usage is None or message.model == "<synthetic>":
+    usage, reply_id, model = message.usage, message.id, message.model
+    if usage is None or model == "<synthetic>":
         return []
-    reply_id, variant = _reply_id(message, usage, context, alias), _variant(usage)
-    reply = _request(usage, context, at_us, reply_id, message.model, rank, variant)
+    if not (reply_id and alias):
+        reply_id = _reply_id(message, usage, context, alias)
+    reply = _request(usage, context, at_us, reply_id, model, rank)
     reply.alias, reply.reported_nano, reply.tools = alias or None, reported_nano, _tools(message)
     found = [reply]
-    for position, extra in enumerate(usage.iterations or ()):
-        if extra.type in _EXTRA_ITERATIONS:
-            model = extra.model or message.model
-            rates = variant if model == message.model else _variant(extra)
-            found.append(_request(extra, context, at_us, f"{reply_id}#{position}", model, rank, rates))
+    if usage.iterations:
+        for position, step in enumerate(usage.iterations):
+            if step.type in _EXTRA_ITERATIONS:
+                extra = _request(step, context, at_us, f"{reply_id}#{position}", step.model or model, rank)
+                extra.variant = reply.variant if extra.model == model else extra.variant
+                found.append(extra)
     return found
 
 
@@ -110,8 +113,9 @@ def cache_writes(usage: Usage) -> tuple[int, int]:
 
 
 def _reply_id(message: Message, usage: Usage, context: Context, alias: str | None) -> str:
+    """The id of a reply that lacks its own, or its request's."""
     reply_id = message.id
-    if reply_id and (alias or len(reply_id) > _LONGEST_GATEWAY_ID or "msg_" in reply_id):
+    if reply_id and (len(reply_id) > _LONGEST_GATEWAY_ID or "msg_" in reply_id):
         return reply_id
     if alias:
         return f"reply:{alias}"
@@ -123,11 +127,11 @@ def _reply_id(message: Message, usage: Usage, context: Context, alias: str | Non
 
 
 def _request(
-    usage: Usage, context: Context, at_us: int | None, request_id: str, model: str | None, rank: int, variant: str
+    usage: Usage, context: Context, at_us: int | None, request_id: str, model: str | None, rank: int
 ) -> Request:
     written, written_1h = cache_writes(usage)
     searches = usage.server_tool_use.web_search_requests if usage.server_tool_use else 0
-    return Request(
+    request = Request(
         context,
         at_us,
         request_id,
@@ -138,26 +142,18 @@ def _request(
         written,
         written_1h,
         searches or 0,
-        rank=rank,
-        variant=variant,
     )
-
-
-def _variant(usage: Usage) -> str:
-    words = "batch " if usage.service_tier == "batch" else ""
-    if usage.speed == "fast":
-        words += "fast "
-    if usage.inference_geo == "us":
-        words += "us"
-    return words.rstrip()
+    request.rank = rank  # a keyword argument is slower
+    batch, fast, us = usage.service_tier == "batch", usage.speed == "fast", usage.inference_geo == "us"
+    if batch or fast or us:
+        request.variant = " ".join(compress(("batch", "fast", "us"), (batch, fast, us)))
+    return request
 
 
 def _tools(message: Message) -> str:
-    if not isinstance(message.content, list):
-        return ""
-    calls = [
-        f"{block.id}:{block.name}".replace(" ", "_")
-        for block in message.content
-        if isinstance(block, Block) and block.type == "tool_use" and block.id and block.name
-    ]
-    return " ".join(sorted(calls))
+    calls = []
+    if type(message.content) is list:
+        for block in message.content:
+            if type(block) is Block and block.type == "tool_use" and block.id and block.name:
+                calls.append(f"{block.id}:{block.name}".replace(" ", "_"))
+    return " ".join(sorted(calls)) if calls else ""
