@@ -8,7 +8,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 
-class Context(Struct, frozen=True, cache_hash=True, gc=False):
+class Context(Struct, frozen=True, cache_hash=True, gc=False, omit_defaults=True):
     """What a record states about whose work it is.
 
     Contexts that share a session or a ticket fill each other's gaps at query time, so a context with a session and a
@@ -31,7 +31,7 @@ class Context(Struct, frozen=True, cache_hash=True, gc=False):
     labels: tuple[tuple[str, str], ...] = ()  # sorted
 
 
-class Fact(Struct, gc=False):
+class Fact(Struct, gc=False, omit_defaults=True):
     """Something that happened in a context. Unless a kind says otherwise, equal facts are stored once."""
 
     context: Context
@@ -40,6 +40,13 @@ class Fact(Struct, gc=False):
 
 class Seen(Fact):
     """The context was in use. It has no table: like any fact, it widens the context's first and last time."""
+
+
+class Rejected(Fact):
+    """A broken part of a record whose other parts are sound. `id` tells it from other parts, and is only hashed."""
+
+    cause: str
+    id: str
 
 
 class Event(Fact):

@@ -1,0 +1,115 @@
+"""Opens the SQLite file, and tells a store of this release from anything else."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from telemetry.errors import StoreUnavailableError, TelemetryError
+
+APPLICATION_ID = 0x544C4D59  # "TLMY"
+VERSION = 1  # the newest revision in `migrations/`
+BUSY_SECONDS = 60
+
+_MAY_PASS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PROTOCOL")
+
+
+@contextmanager
+def explained(db: Path) -> Iterator[None]:
+    """Turns SQLite's failures into messages that name the store and the next step."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(_MAY_PASS):
+            raise StoreUnavailableError(
+                f"The store {db} is busy or its disk is full ({error}). Nothing committed is lost; try again."
+            ) from error
+        if name == "SQLITE_NOTADB":
+            raise _foreign(db) from error
+        if name.startswith("SQLITE_CORRUPT"):
+            raise TelemetryError(f"The store {db} is damaged ({error}). Restore it from a backup.") from error
+        if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
+            raise TelemetryError(f"Cannot open {db} ({error}). Check its permissions, or pass another --db.") from error
+        raise
+
+
+def version_of(connection: sqlite3.Connection, db: Path) -> int:
+    """The schema's version, 0 for an empty database. Refuses other programs' databases and newer stores."""
+    owner, version, tables = connection.execute(
+        "select *, (select count(*) from sqlite_master) from pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if not (tables or owner):
+        return 0
+    if owner != APPLICATION_ID:
+        raise _foreign(db)
+    if version > VERSION:
+        raise TelemetryError(f"The store {db} was written by a newer release. Upgrade agent-telemetry to open it.")
+    return int(version)
+
+
+def open_to_read(db: Path) -> sqlite3.Connection:
+    """A read-only connection, inside a read transaction."""
+    # Where SQLite cannot make its shared-memory file, nobody can be writing unless a log exists.
+    frozen = not os.access(db.parent, os.W_OK) and not Path(f"{db}-wal").exists()
+    connection = _connect(db, "mode=ro&immutable=1" if frozen else "mode=ro")
+    connection.execute("begin")
+    return connection
+
+
+def open_to_write(db: Path) -> sqlite3.Connection:
+    """A durable connection. The caller holds the writer's lock and has checked the file's version."""
+    connection = _connect(db, "mode=rw")
+    if connection.execute("pragma journal_mode = wal").fetchone()[0] != "wal":
+        connection.close()
+        raise TelemetryError(f"The file system of {db} cannot hold a write-ahead log. Keep the store on a local disk.")
+    for pragma in ("synchronous = full", "fullfsync = on", "foreign_keys = on", "cache_size = -64000"):
+        connection.execute(f"pragma {pragma}")
+    return connection
+
+
+def stored_version(db: Path) -> int:
+    with explained(db), closing(open_to_read(db)) as connection:
+        return version_of(connection, db)
+
+
+@contextmanager
+def reading(db: Path) -> Iterator[sqlite3.Connection]:
+    """One consistent view of an existing store. An older schema is upgraded first; an empty file reads as empty."""
+    if not db.is_file():
+        raise TelemetryError(f"There is no store at {db}. Check the path, or run `telemetry ingest` to create it.")
+    with explained(db), closing(open_to_read(db)) as connection:
+        version = version_of(connection, db)
+        if version == VERSION:
+            yield connection
+            return
+    if version:
+        from telemetry.store.writer import Writer
+
+        Writer(db).close()
+    with reading(db) if version else empty_store() as connection:
+        yield connection
+
+
+def empty_store() -> closing[sqlite3.Connection]:
+    """A store in memory that holds nothing."""
+    from telemetry.store.migrate import run_migrations
+
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    run_migrations(connection)
+    return closing(connection)
+
+
+def setting(connection: sqlite3.Connection, name: str) -> str | None:
+    row = connection.execute("select value from settings where name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def _connect(db: Path, options: str) -> sqlite3.Connection:
+    uri = f"{db.absolute().as_uri()}?{options}"
+    return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _foreign(db: Path) -> TelemetryError:
+    return TelemetryError(f"{db} is not a telemetry store, and was left untouched. Pass another --db.")

@@ -1,0 +1,131 @@
+"""Writes requests, merged with what the store already holds of them, and priced."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from telemetry.facts import Request
+from telemetry.store.contexts import Contexts
+from telemetry.store.merge import absorb, claim, joined_context, merged
+from telemetry.store.tariffs import Tariffs
+
+_COLUMNS = """record_id, alias, context_id, rank, seen_us, at_us, model, variant, tools,
+    input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, web_searches,
+    reported_nano, priced_nano, rate_id, owner_context_id, shows, shared, record_crc, alias_crc"""
+_VALUES = ", ".join("?" * len(_COLUMNS.split(",")))
+
+Row = tuple[Any, ...]
+Sighting = tuple[int, Request]  # with its context's id
+
+
+class RequestWriter:
+    """Collects one transaction's sightings, and stores them in bulk."""
+
+    def __init__(self, connection: sqlite3.Connection, contexts: Contexts, tariffs: Tariffs) -> None:
+        self._connection = connection
+        self._contexts = contexts
+        self._tariffs = tariffs
+        self.pending: list[Sighting] = []
+
+    def flush(self) -> int:
+        """Stores what is pending, and returns the number of rows that are new or changed."""
+        pending, self.pending = self.pending, []
+        if not pending:
+            return 0
+        self._contexts.mark_requests({context_id for context_id, _ in pending})
+        stored = self._stored_rows(self._join_aliases(pending), {request.id for _, request in pending})
+        groups: dict[str, list[Sighting]] = {}
+        for sighting in pending:
+            groups.setdefault(sighting[1].id, []).append(sighting)
+        inserts: list[Row] = []
+        updates: list[Row] = []
+        for request_id, group in groups.items():
+            if len(group) == 1 and request_id not in stored:
+                context_id, request = group[0]
+                inserts.append(self._row(context_id, request, request, context_id, 1, 0))
+            else:
+                self._merge(request_id, group, stored.get(request_id, []), inserts, updates)
+        self._connection.executemany(f"insert into requests ({_COLUMNS}) values ({_VALUES})", inserts)
+        self._connection.executemany(f"update requests set ({_COLUMNS}) = ({_VALUES}) where id = ?", updates)
+        return len(inserts) + len(updates)
+
+    def _join_aliases(self, pending: list[Sighting]) -> dict[str, str]:
+        """Gives each sighting that knows only an alias the id of the reply that has it. Returns those ids by alias."""
+        bare = [request for _, request in pending if request.id == request.alias]
+        if not bare and not self._connection.execute("select 1 from requests where record_id = alias").fetchone():
+            return {}
+        known = [(request.alias, request.id) for _, request in pending if request.alias]
+        known += [(row[1], row[0]) for row in self._find("alias_crc", {request.id for request in bare})]
+        replies = {alias: reply for alias, reply in sorted(known, reverse=True) if alias and alias != reply}
+        for request in bare:
+            request.id = replies.get(request.id, request.id)
+        return replies
+
+    def _stored_rows(self, replies: dict[str, str], request_ids: set[str]) -> dict[str, list[Row]]:
+        """The rows of these requests, with those that were stored under an alias before its reply was known."""
+        stored: dict[str, list[Row]] = {}
+        for row in self._find("record_crc", request_ids.union(replies)):
+            stored.setdefault(replies.get(row[0], row[0]), []).append(row)
+        return stored
+
+    def _find(self, column: str, ids: Iterable[str]) -> Iterator[Row]:
+        checksums = msgspec.json.encode(sorted({crc32(each.encode()) for each in ids})).decode()
+        select = f"select {_COLUMNS}, requests.id from json_each(?) cross join requests on {column} = value"
+        return self._connection.execute(select, (checksums,))
+
+    def _merge(
+        self, request_id: str, new: list[Sighting], old: list[Row], inserts: list[Row], updates: list[Row]
+    ) -> None:
+        old_rows = {(row[2], row[1]): row for row in old}
+        sightings = {place: self._sighting(request_id, row) for place, row in old_rows.items()}
+        for context_id, request in new:
+            known = sightings.setdefault((context_id, request.alias), request)
+            if known is not request:
+                absorb(known, request)
+        for row in self._rows([(context_id, request) for (context_id, _), request in sightings.items()]):
+            before = old_rows.get((row[2], row[1]))
+            if before is None:
+                inserts.append(row)
+            elif before[:-1] != row:
+                updates.append((*row, before[-1]))
+
+    def _rows(self, group: list[Sighting]) -> Iterator[Row]:
+        group.sort(key=lambda sighting: claim(sighting[1]))
+        ranked = [request for _, request in group]
+        whole, joined = merged(ranked), joined_context(ranked)
+        owner: int | None = group[0][0] if joined == ranked[0].context else self._contexts.id_of(joined, joined=True)
+        sources: dict[str | None, set[str]] = {}
+        for request in ranked:
+            sources.setdefault(request.context.session, set()).add(request.context.source)
+        unshown = set(sources)
+        for context_id, request in group:
+            session = request.context.session
+            yield self._row(context_id, request, whole, owner, session in unshown, len(sources[session]) > 1)
+            owner = None
+            unshown.discard(session)
+
+    def _row(self, context_id: int, own: Request, whole: Request, owner: int | None, shows: int, shared: int) -> Row:
+        rate_id, tariff = self._tariffs.of(whole.model, whole.at_us, whole.variant)
+        counts = (
+            whole.input_tokens,
+            whole.output_tokens,
+            whole.cache_read_tokens,
+            whole.cache_write_tokens,
+            whole.cache_write_1h_tokens,
+            whole.web_searches,
+        )
+        return (
+            *(own.id, own.alias, context_id, own.rank, own.at_us),
+            *(whole.at_us, whole.model, whole.variant, whole.tools, *counts),
+            *(whole.reported_nano, tariff and tariff.cost_nano(*counts), rate_id, owner, shows, shared),
+            *(crc32(own.id.encode()), crc32(own.alias.encode()) if own.alias else None),
+        )
+
+    def _sighting(self, request_id: str, row: Row) -> Request:
+        _, alias, context_id, rank, seen_us, _, model, variant, tools = row[:9]
+        request = Request(self._contexts.load(context_id), seen_us, request_id, model, *row[9:16])
+        request.alias, request.rank, request.variant, request.tools = alias, rank, variant, tools
+        return request

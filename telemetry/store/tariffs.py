@@ -1,0 +1,59 @@
+"""Keeps each model's rates for each UTC day as they were when first used."""
+
+import sqlite3
+import time
+from datetime import date, timedelta
+from typing import Any
+
+from telemetry.prices.rates import Rates, Tariff
+
+DAY_US = 86_400_000_000
+RATE_COLUMNS = [
+    *(f"{name}_pico" for name in Rates._fields),
+    "long_above",
+    *(f"long_{name}_pico" for name in Rates._fields),
+]
+_NO_RATES = (None,) * len(Rates._fields)
+
+Priced = tuple[int | None, Tariff | None]
+
+
+class Tariffs:
+    """The rates of one transaction."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._known: dict[tuple[str | None, int, str], Priced] = {}
+        self._now_us = time.time_ns() // 1000
+
+    def of(self, model: str | None, at_us: int | None, variant: str) -> Priced:
+        """The row in `rates` and its tariff. Undated usage takes today's."""
+        identity = (model, (at_us or self._now_us) // DAY_US, variant)
+        if (priced := self._known.get(identity)) is None:
+            day = date(1970, 1, 1) + timedelta(identity[1])
+            priced = self._known[identity] = self._find_or_add(model, day, variant) if model else (None, None)
+        return priced
+
+    def _find_or_add(self, model: str, day: date, variant: str) -> Priced:
+        identity, columns = (model, day.isoformat(), variant), ", ".join(RATE_COLUMNS)
+        select = f"select id, {columns} from rates where (model, day, variant) = (?, ?, ?)"
+        if row := self._connection.execute(select, identity).fetchone():
+            return row[0], from_columns(row[1:])
+        from telemetry.prices.lookup import tariff
+
+        listed = tariff(model, day, variant)
+        insert = f"insert into rates (model, day, variant, {columns}) values (?, ?, ?{', ?' * len(RATE_COLUMNS)})"
+        return self._connection.execute(insert, (*identity, *to_columns(listed))).lastrowid, listed
+
+
+def to_columns(tariff: Tariff | None) -> tuple[int | None, ...]:
+    if tariff is None:
+        return (None,) * len(RATE_COLUMNS)
+    return (*tariff.base, tariff.long_above, *(tariff.long or _NO_RATES))
+
+
+def from_columns(row: tuple[Any, ...]) -> Tariff | None:
+    width = len(Rates._fields)
+    if row[0] is None:
+        return None
+    return Tariff(Rates(*row[:width]), row[width], None if row[-1] is None else Rates(*row[width + 1 :]))

@@ -1,0 +1,112 @@
+"""The one way to change a store: a transaction under a lock file, which all writing processes share."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from telemetry.errors import StoreUnavailableError, TelemetryError
+from telemetry.store import connect
+from telemetry.store.backup import back_up
+from telemetry.store.connect import BUSY_SECONDS, VERSION, explained
+from telemetry.store.cursors import Cursor, all_cursors
+from telemetry.store.transaction import FILE_LABELS, Transaction
+
+
+class Writer:
+    """Creates the store or upgrades it. `patience` is how many seconds to wait for another writer."""
+
+    def __init__(self, db: Path, patience: float = BUSY_SECONDS) -> None:
+        self.db = db.resolve()
+        self._lock = FileLock(f"{self.db}-lock", timeout=patience, mode=0o600, thread_local=False)
+        self._create_file()
+        connect.stored_version(self.db)  # refuses a foreign file before anything is written in or beside it
+        with self.locked():
+            self._open()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with suppress(StoreUnavailableError), self.locked():  # closing may checkpoint
+            self.connection.close()
+        self.connection.close()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            self._lock.acquire(poll_interval=0.005)
+        except Timeout:
+            raise StoreUnavailableError(f"Another process keeps writing to {self.db}. Try again later.") from None
+        except OSError as error:
+            raise self._unwritable(error) from None
+        try:
+            with explained(self.db):
+                yield
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """Commits durably when the block ends, or stores nothing."""
+        with self.locked():
+            self._follow_file()
+            self.connection.execute("begin immediate")
+            try:
+                connect.version_of(self.connection, self.db)  # a newer release may have upgraded it meanwhile
+                transaction = Transaction(self.connection)
+                yield transaction
+                transaction.finish()
+                self.connection.commit()
+            finally:
+                self.connection.rollback()
+
+    def cursors(self) -> dict[str, Cursor]:
+        with explained(self.db):
+            return all_cursors(self.connection)
+
+    def setting(self, name: str) -> str | None:
+        with explained(self.db):
+            return connect.setting(self.connection, name)
+
+    def file_labels(self) -> dict[str, dict[str, str]]:
+        with explained(self.db):
+            rows = self.connection.execute("select name, value from settings where name glob ?", (f"{FILE_LABELS}*",))
+            return {name.removeprefix(FILE_LABELS): msgspec.json.decode(labels) for name, labels in rows}
+
+    def _create_file(self) -> None:
+        if not self.db.exists():
+            try:
+                self.db.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.db.touch(mode=0o600)
+            except OSError as error:
+                raise self._unwritable(error) from None
+
+    def _open(self) -> None:
+        self.connection: sqlite3.Connection = connect.open_to_write(self.db)
+        self._inode = self.db.stat().st_ino
+        version = connect.version_of(self.connection, self.db)
+        if version < VERSION:
+            from telemetry.store.migrate import run_migrations
+
+            if version:
+                back_up(self.connection, Path(f"{self.db}.v{version}.backup"))
+            run_migrations(self.connection)
+
+    def _follow_file(self) -> None:
+        """Reopens a store that was deleted or replaced, since commits to the old file would be lost."""
+        if not self.db.exists() or self.db.stat().st_ino != self._inode:
+            self.connection.close()
+            self._create_file()
+            connect.stored_version(self.db)
+            self._open()
+
+    def _unwritable(self, error: OSError) -> TelemetryError:
+        return TelemetryError(f"Cannot write the store {self.db}: {error.strerror}. Pass another --db.")
