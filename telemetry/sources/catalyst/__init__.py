@@ -1,0 +1,1 @@
+"""Catalyst: its event log, signal files, state files and session database."""

@@ -1,0 +1,33 @@
+"""The kinds of `RunMark`, and Catalyst's words for statuses and phases. `queries/models/` turns marks into visits."""
+
+# Status runs
+STATUS = "status"  # the run entered the status `detail`, from `previous` if that is stated
+
+# Pipeline runs; the context names the phase
+LAUNCH = "launch"
+END = "end"  # an end event with the outcome `detail`; `started_us` comes from its duration
+FILE_OPEN = "file-open"  # the phase file of the attempt begun at `started_us` had not ended
+FILE_END = "file-end"  # it had, with the outcome `detail`
+
+# Both
+WAIT = "wait"  # the run began to wait for a person
+RESUME = "resume"  # it no longer does
+SIGNAL = "signal"  # a worker last wrote its signal file, which names its `pid`
+ALIVE = "alive"  # the run logged something in the hour that begins at `started_us`
+SESSION = "session"  # `detail` is Catalyst's own id for a session of the run
+ORCHESTRATOR_END = "orchestrator-end"  # the context names no ticket
+
+ENDED_STATUSES = frozenset(
+    ("done", "merged", "failed", "deploy-failed", "turn-cap-exhausted", "stalled", "canceled", "superseded")
+)
+PHASES = frozenset(
+    (
+        *("triage", "research", "plan", "implement", "verify", "review", "pr"),
+        *("monitor-merge", "monitor-deploy", "teardown", "remediate", "recovery-pass"),
+    )
+)
+
+
+def needs_person(reason: object) -> bool:
+    """Whether a status or a type of attention (`needs-input`, `waiting-for-user`) is a wait rather than a fault."""
+    return isinstance(reason, str) and reason.startswith(("needs-", "waiting-for-"))

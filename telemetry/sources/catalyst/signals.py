@@ -1,0 +1,149 @@
+"""Signal files: one for each worker of a status run, and one for each phase of a pipeline run."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+from telemetry.errors import BadRecordError
+from telemetry.facts import Context, CopyKind, Fact, RunMark, Snapshot
+from telemetry.sources.base import Origin, Parser
+from telemetry.sources.catalyst import marks
+from telemetry.sources.catalyst.fields import (
+    SOURCE,
+    Json,
+    cost_copy,
+    foreign_id,
+    is_own_session,
+    mapping,
+    noted_pull,
+    storable,
+    text,
+    word,
+)
+from telemetry.sources.values import decoder, maybe_micros, to_ticket
+
+_decode = decoder(Json)
+_SIGNAL_PATH = re.compile(
+    r"(?:.*/)?(?:(?P<orchestrator>[^/]+)/workers|archives)/(?P<ticket>[A-Za-z]\w*-\d+)"
+    r"(?:|/signal-final|/phase-(?P<phase>[a-z-]+))\.json"
+)
+_OWN_KEYS = ("orchestrator", "startedAt", "updatedAt", "completedAt", "phaseTimestamps")
+_OUTCOMES = {"done": "complete"} | {
+    status: status for status in ("failed", "skipped", "stalled", "aborted", "turn-cap-exhausted")
+}
+_is_pid = re.compile(r"[1-9]\d{0,8}").fullmatch
+
+
+class _Signal(Struct):
+    """What both kinds of file state."""
+
+    context: Context
+    status: str
+    started_us: int | None
+    updated_us: int | None
+    completed_us: int | None
+    stamps: dict[str, int]  # each status's latest entry
+
+
+class SignalFile(Parser):
+    """One content of a worker's or a phase's signal file."""
+
+    name: ClassVar[str] = "catalyst-signal"
+    overwritten: ClassVar[bool] = True
+
+    @classmethod
+    def recognises(cls, record: dict[str, Any]) -> bool:
+        if not isinstance(record.get("status"), str) or "ts" in record or "event" in record:
+            return False
+        if "deploy_state" in record or "deploy_sha" in record:
+            return True
+        return bool(to_ticket(record.get("ticket"))) and ("phase" in record or not record.keys().isdisjoint(_OWN_KEYS))
+
+    @classmethod
+    def expects(cls, path: Path) -> bool:
+        return bool(_SIGNAL_PATH.fullmatch(path.as_posix()))
+
+    def parse(self, record: bytes, origin: Origin) -> Iterable[Fact]:
+        file: Json = _decode(record)
+        signal = _signal(file, origin.path)
+        context, status = signal.context, signal.status
+        times = (signal.started_us, signal.updated_us, signal.completed_us, maybe_micros(file.get("lastHeartbeat")))
+        at_us = max(filter(None, (*times, *signal.stamps.values())), default=None)
+        ended = status in (_OUTCOMES if context.phase else marks.ENDED_STATUSES)
+        ended_us = signal.completed_us or signal.updated_us if ended else None
+        pid = _is_pid(str(file.get("pid")))
+        attempt = f"{context.phase or 'worker'}@{signal.started_us}"
+        return [
+            Snapshot(context, at_us, "phase-signal" if context.phase else "worker-signal", storable(file) or "{}"),
+            *(_phase_marks(signal, ended_us, at_us) if context.phase else _status_marks(signal, ended_us)),
+            *([RunMark(context, at_us, marks.SIGNAL, pid=int(pid[0]))] if pid else []),
+            *([RunMark(context, at_us, marks.WAIT)] if marks.needs_person(status) else []),
+            *(
+                [RunMark(context, None, marks.SESSION, own)]
+                if is_own_session(own := file.get("catalystSessionId"))
+                else []
+            ),
+            *noted_pull(context, at_us, file.get("pr"), status),
+            *noted_pull(context, at_us, file.get("draftPr"), None),
+            *cost_copy(context, at_us, file.get("cost"), CopyKind.SIGNAL, attempt, (signal.started_us, ended_us)),
+        ]
+
+
+def _signal(file: Json, path: Path | None) -> _Signal:
+    status = word(file.get("status"))
+    if not status:
+        raise BadRecordError("the signal file has no status")
+    times = (maybe_micros(file.get(key)) for key in ("startedAt", "updatedAt", "completedAt"))
+    stamps = {
+        key: at for key, ts in mapping(file.get("phaseTimestamps")).items() if word(key) and (at := maybe_micros(ts))
+    }
+    started_us, updated_us, completed_us = times
+    return _Signal(_context(file, path), status, started_us, updated_us, completed_us, stamps)
+
+
+def _context(file: Json, path: Path | None) -> Context:
+    """Who the file says it is, or else its path: the deploy monitor rebuilds its file without either name."""
+    found = _SIGNAL_PATH.fullmatch(path.as_posix()) if path else None
+    place = found.groupdict() if found else {}
+    ticket = to_ticket(file.get("ticket")) or to_ticket(place.get("ticket"))
+    if not ticket:
+        raise BadRecordError("neither the signal file nor its path names a ticket")
+    phase = word(file.get("phase"))
+    if found and not place["phase"]:
+        phase = None  # a worker's `phase` is a step number, whatever an agent typed there
+    elif phase not in marks.PHASES:
+        phase = place.get("phase") or ("monitor-deploy" if "deploy_state" in file else None)
+    folder = place.get("orchestrator")
+    by_daemon = phase and folder in (None, "execution-core")
+    return Context(
+        SOURCE,
+        orchestrator=foreign_id(file.get("orchestrator")) or (ticket if by_daemon else folder),
+        ticket=ticket,
+        phase=phase,
+        directory=text(file.get("worktreePath")),
+        host=word(mapping(file.get("host")).get("name") or file.get("host.name")),
+    )
+
+
+def _status_marks(signal: _Signal, ended_us: int | None) -> list[Fact]:
+    entries = list(signal.stamps.items())
+    if signal.started_us:
+        entries.append(("dispatched", signal.started_us))
+    # Some writers change the status without stamping it. It then began at the write, after all that is stamped.
+    latest_us = max((at_us for _, at_us in entries), default=0)
+    if (signal.status, latest_us) not in entries:
+        later = [at_us for at_us in (ended_us, signal.updated_us) if at_us and at_us >= latest_us]
+        entries += [(signal.status, at_us) for at_us in later[:1]]
+    return [RunMark(signal.context, at_us, marks.STATUS, status) for status, at_us in entries]
+
+
+def _phase_marks(signal: _Signal, ended_us: int | None, at_us: int | None) -> list[Fact]:
+    outcome = _OUTCOMES.get(signal.status)
+    if outcome and (ended_us := ended_us or signal.stamps.get(signal.status)):
+        return [RunMark(signal.context, ended_us, marks.FILE_END, outcome, started_us=signal.started_us)]
+    if outcome or not signal.started_us:
+        return []
+    return [RunMark(signal.context, at_us, marks.FILE_OPEN, started_us=signal.started_us)]
