@@ -82,9 +82,7 @@ class _Converter(RuntimeParam):
 
 
 def _new_app() -> typer.Typer:
-    return typer.Typer(
-        add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["--help", "-h"]}
-    )
+    return typer.Typer(add_completion=False, rich_markup_mode=None)
 
 
 def _build(name: str, target: typer.Typer | Callable[..., Any]) -> Command:

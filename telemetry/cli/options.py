@@ -6,7 +6,7 @@ import typer
 
 from telemetry.config import Workspace, locate
 from telemetry.errors import TelemetryError
-from telemetry.outputs.printing import Format
+from telemetry.outputs.printing import Format, write
 
 Output = Annotated[Format, typer.Option("--format", help="How to print the answer.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -31,6 +31,12 @@ def _remember(ctx: typer.Context, param: typer.CallbackParam, path: str | None) 
         ctx.meta[f"telemetry.{param.name}"] = path
 
 
+def _print_help(ctx: typer.Context, asked: bool) -> None:
+    if asked:
+        write(ctx.get_help() + "\n")
+        raise typer.Exit
+
+
 def everywhere(
     db: Annotated[
         str | None,
@@ -50,6 +56,11 @@ def everywhere(
             help="The config. Default: TELEMETRY_CONFIG, else telemetry.toml here or in the user's config folder.",
         ),
     ] = None,
+    # typer's own --help is made out of `dispatch`'s reach, and would bring in pydantic.
+    help: Annotated[
+        bool,
+        typer.Option("--help", "-h", callback=_print_help, is_eager=True, expose_value=False, help="Show this help."),
+    ] = False,
 ) -> None:
     """Declares the options that every command is given. `workspace` reads them."""
 
