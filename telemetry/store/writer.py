@@ -76,6 +76,12 @@ class Writer:
         with explained(self.db):
             return connect.setting(self.connection, name)
 
+    def settings_under(self, prefix: str) -> dict[str, str]:
+        """The settings whose names start with `prefix`, by the rest of their names."""
+        select = "select name, value from settings where name >= ?1 and name < ?1 || char(0x10ffff)"
+        with explained(self.db):
+            return {name.removeprefix(prefix): value for name, value in self.connection.execute(select, (prefix,))}
+
     def file_labels(self) -> dict[str, dict[str, str]]:
         with explained(self.db):
             rows = self.connection.execute("select name, value from settings where name glob ?", (f"{FILE_LABELS}*",))
@@ -91,6 +97,7 @@ class Writer:
 
     def _open(self) -> None:
         self.connection: sqlite3.Connection = connect.open_to_write(self.db)
+        self.connection.execute(f"pragma busy_timeout = {round(self._lock.timeout * 1000)}")
         self._inode = self.db.stat().st_ino
         version = connect.version_of(self.connection, self.db)
         if version < VERSION:
