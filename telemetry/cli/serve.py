@@ -1,0 +1,35 @@
+"""`telemetry serve`."""
+
+from typing import Annotated
+
+import typer
+
+from telemetry.cli import options
+from telemetry.errors import TelemetryError
+from telemetry.outputs.printing import say
+
+
+def serve(
+    ctx: typer.Context,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen here. Any address but loopback needs TELEMETRY_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Listen on this port; 0 picks one.")] = 4318,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Also answer under this host name. Repeatable.")
+    ] = None,
+) -> None:
+    """Receive OpenTelemetry logs, metrics and traces over OTLP/HTTP.
+
+    Runs until interrupted. A batch is acknowledged once it is on disk.
+    """
+    try:
+        from telemetry.web import server
+    except ModuleNotFoundError as missing:
+        raise TelemetryError(
+            f"`telemetry serve` needs the `serve` extra, and {missing.name} is missing. "
+            "Install the package again with `[serve]`."
+        ) from None
+
+    workspace = options.workspace(ctx)
+    server.serve(workspace, host, port, allow_host or (), lambda url: say(f"Listening on {url} for {workspace.db}"))

@@ -1,0 +1,36 @@
+"""The size limit of an export request, and its compression."""
+
+import gzip
+import io
+import sys
+import zlib
+
+from telemetry.errors import BadRecordError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_BODY_BYTES = 64 * 2**20  # the limit that the protocol advises
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+ENCODINGS = ("identity", "gzip", "zstd")
+
+
+class BodyTooLargeError(BadRecordError):
+    def __init__(self) -> None:
+        super().__init__("an export request is over 64 MiB; send smaller batches")
+
+
+def inflated(body: bytes, encoding: str) -> bytes:
+    """The body without its compression. It is never inflated past the limit."""
+    if encoding != "identity":
+        packed = io.BytesIO(body)
+        try:
+            with gzip.GzipFile(fileobj=packed) if encoding == "gzip" else zstd.ZstdFile(packed) as stream:
+                body = stream.read(MAX_BODY_BYTES + 1)
+        except (OSError, EOFError, zlib.error, zstd.ZstdError):
+            raise BadRecordError(f"an export request is not valid {encoding}") from None
+    if len(body) > MAX_BODY_BYTES:
+        raise BodyTooLargeError
+    return body

@@ -1,0 +1,1 @@
+"""What `telemetry serve` answers over HTTP. It needs the `serve` extra."""
