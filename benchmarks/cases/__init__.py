@@ -1,0 +1,14 @@
+"""A case is a function from a `Bench` to its results, and one line in `CASES`."""
+
+from collections.abc import Callable, Iterator
+
+from benchmarks.bench import Bench
+from benchmarks.cases import events, growth, receiver, transcripts
+from benchmarks.results import Result
+
+CASES: dict[str, Callable[[Bench], Iterator[Result]]] = {
+    "transcripts": transcripts.measure,
+    "events": events.measure,
+    "growth": growth.measure,
+    "receiver": receiver.measure,
+}
