@@ -49,7 +49,7 @@ class CastellanStream(Parser):
 
     def parse(self, record: bytes, origin: Origin) -> list[Fact]:
         name, fields = _open(decode_object(record))
-        amounts = _amounts(fields) if name == "cost_rollup" else None
+        amounts = rollup_amounts(fields) if name == "cost_rollup" else None
         at_us = next(filter(None, (_time(fields.get(key)) for key in _TIME_KEYS)), None)
         if name == "episode_start":
             self.session, self.series, self.trail = None, None, ""
@@ -104,7 +104,7 @@ def _open(record: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
     return name if name and _is_name(name) else None, fields
 
 
-def _amounts(fields: dict[str, Any]) -> tuple[bool, int | None, int | None]:
+def rollup_amounts(fields: dict[str, Any]) -> tuple[bool, int | None, int | None]:
     """Whether a rollup gives running totals, and its nano-dollars and tokens."""
     nested = section(fields, "session_cost")
     cost_nano = first_nano(fields.get("session_usd"), fields.get("total_usd"), nested.get("usd"))
