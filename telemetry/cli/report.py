@@ -6,7 +6,8 @@ import typer
 
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
-from telemetry.outputs.printing import show
+from telemetry.config import Workspace
+from telemetry.outputs.printing import show, show_remarks
 
 
 def report(
@@ -16,7 +17,10 @@ def report(
     where: Annotated[
         list[str] | None, typer.Option(metavar="DIM=VALUE", help="Keep only what has this value. Repeatable.")
     ] = None,
-    sort: Annotated[str | None, typer.Option(metavar="COLUMN", help="Order by a column; -COLUMN descends.")] = None,
+    sort: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Order by a column, largest figure first. +COLUMN rises; -COLUMN falls."),
+    ] = None,
     limit: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help="Show the first rows. The total covers all."),
@@ -38,11 +42,18 @@ def report(
     filters = options.pairs("--where", where)
     dimensions = by and [dimension.strip() for text in by for dimension in text.split(",") if dimension.strip()]
     if fresh:
-        from telemetry.ingest.run import ingest
-
-        ingest(workspace, [])
+        _ingest(workspace)
     if name is None:
         answer = list_reports(workspace)
     else:
         answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
     show(answer, options.chosen(output, as_json))
+
+
+def _ingest(workspace: Workspace) -> None:
+    from telemetry.cli.ingest import progress_bar
+    from telemetry.ingest.run import ingest
+
+    with progress_bar() as progress:
+        result = ingest(workspace, (), None, progress)
+    show_remarks(result.remarks)

@@ -57,7 +57,7 @@ def cell(column: str, value: Any, zone: tzinfo = UTC) -> str:
     if value is None:
         return UNKNOWN
     if is_number(value):
-        return _number(column, value)
+        return ("+" if value > 0 and column.startswith("change_") else "") + _number(column, value)
     if isinstance(value, datetime):
         return moment(value, zone if column.endswith("_at") else UTC)
     if isinstance(value, timedelta):

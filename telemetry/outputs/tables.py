@@ -12,8 +12,8 @@ from telemetry.outputs.cells import cell, heading, is_number, moment, printable
 # An underscore inside a word is no markup, and neither is a dollar sign before a number.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
 _PRICE_NOTES = {
-    "list": "Costs are list-price estimates, not an invoice.",
-    "configured": "Costs are estimates at the config's prices, not an invoice.",
+    "list_price_estimate": "Costs are list-price estimates, not an invoice.",
+    "negotiated_estimate": "Costs are estimates at the config's prices, not an invoice.",
 }
 
 
@@ -50,7 +50,19 @@ def _body(answer: Answer, draw: Callable[..., str]) -> str:
     if not answer.rows:
         return "No rows."
     name = printable if answer.report == "sql" else heading  # a query's author chose its names
-    return draw({column: name(column) for column in answer.columns}, answer.rows, _zone(answer), _total_row(answer))
+    columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns
+    return draw({column: name(column) for column in columns}, answer.rows, _zone(answer), _total_row(answer, columns))
+
+
+def _main_comparison(columns: list[str]) -> list[str]:
+    """Three columns for every figure would fit no screen, so only the main figure is compared."""
+    compared = [column for column in columns if f"change_{column}" in columns]
+    added = {f"{prefix}_{column}" for column in compared for prefix in ("previous", "change")}
+    shown = [column for column in columns if column not in added]
+    for main in ([column for column in compared if column in ("cost_usd", "p50_seconds")] or compared)[:1]:
+        after = shown.index(main) + 1
+        shown[after:after] = [f"previous_{main}", f"change_{main}"]
+    return shown
 
 
 def _cells(columns: Iterable[str], rows: Sequence[Row], zone: tzinfo) -> list[list[str]]:
@@ -70,11 +82,11 @@ def _zone(answer: Answer) -> tzinfo:
     return find_zone(answer.params["tz"]) if answer.params.get("tz") else UTC
 
 
-def _total_row(answer: Answer) -> list[str]:
+def _total_row(answer: Answer, columns: list[str]) -> list[str]:
     total, zone = answer.total or {}, _zone(answer)
-    if not any(column in total for column in answer.columns):
+    if not any(column in total for column in columns):
         return []
-    cells = [cell(column, total[column], zone) if column in total else "" for column in answer.columns]
+    cells = [cell(column, total[column], zone) if column in total else "" for column in columns]
     return [cells[0] or "Total", *cells[1:]]
 
 
@@ -82,10 +94,11 @@ def _title(answer: Answer) -> str:
     params = answer.params
     title = answer.report + (f" by {', '.join(params['by'])}" if params.get("by") else "")
     if where := params.get("where"):
-        pairs = where.items() if isinstance(where, dict) else where
-        title += " where " + ", ".join(pair if isinstance(pair, str) else "{}={}".format(*pair) for pair in pairs)
+        title += " where " + ", ".join(f"{dimension}={' or '.join(values)}" for dimension, values in where.items())
     if "tz" in params:
         title += f": {_span(params.get('since'), params.get('until'), _zone(answer))} ({params['tz']})"
+    if "previous_since" in params:
+        title += f", against {_span(params['previous_since'], params['previous_until'], _zone(answer))}"
     return printable(title)
 
 
@@ -101,9 +114,9 @@ def _span(since: datetime | None, until: datetime | None, zone: tzinfo) -> str:
 
 def _notes(answer: Answer) -> list[str]:
     notes = []
-    if apart := [(name, value) for name, value in (answer.total or {}).items() if name not in answer.columns]:
-        notes.append("In all: " + ", ".join(f"{heading(name)} {cell(name, value)}" for name, value in apart) + ".")
-    if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("prices", ""))):
+    if (count := (answer.total or {}).get("rows") or 0) > len(answer.rows) and "rows" not in answer.columns:
+        notes.append(f"Showing {len(answer.rows):,} of {count:,} rows.")
+    if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("cost_basis", ""))):
         notes.append(note)
     if answer.data_through:
         notes.append(f"Data through {moment(answer.data_through, _zone(answer))}.")

@@ -18,7 +18,7 @@ SPEND = Answer(
         "since": datetime(2026, 6, 28, 22, tzinfo=UTC),
         "until": datetime(2026, 7, 5, 22, tzinfo=UTC),
         "tz": "Europe/Berlin",
-        "prices": "list",
+        "cost_basis": "list_price_estimate",
     },
     data_through=datetime(2026, 7, 5, 18, 2, 11),
     remarks=[Remark("unpriced_model", "acme-1 has no price.", 3)],
@@ -61,6 +61,19 @@ def test_markdown_is_a_heading_and_a_table():
         "| WEB | - | 3 |",
         "| **Total** | **$1,204.50** | **1,200,003** |",
     ]
+
+
+def test_a_comparison_shows_the_main_figures_change_and_both_windows():
+    before = {"previous_since": datetime(2026, 6, 21, 22, tzinfo=UTC), "previous_until": SPEND.params["since"]}
+    row = {"team": "PAY", "merged": 3, "p50_seconds": 90, "previous_merged": 1, "change_merged": 2}
+    row |= {"previous_p50_seconds": 20, "change_p50_seconds": 70}
+    params = SPEND.params | before | {"where": {"repo": ["a", "b"]}}
+    lines = render(Answer(report="pulls", params=params, columns=list(row), rows=[row]), "markdown").splitlines()
+    assert lines[0].endswith(
+        "where repo=a or b: 2026-06-29 to 2026-07-05 (Europe/Berlin), against 2026-06-22 to 2026-06-28"
+    )
+    assert lines[2] == "| team | merged | p50 | previous p50 | change p50 |"
+    assert lines[4] == "| PAY | 3 | 1m 30s | 20s | +1m 10s |"
 
 
 def test_json_is_the_envelope():
