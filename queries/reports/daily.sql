@@ -1,0 +1,3 @@
+-- description: Spend day by day.
+-- same as: spend
+-- default: day

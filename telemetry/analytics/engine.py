@@ -1,0 +1,89 @@
+"""A DuckDB connection over one consistent view of the store."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import duckdb
+
+from telemetry.analytics import catalog, feeds
+from telemetry.analytics.cache import Cache
+from telemetry.analytics.models import Models
+from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.placeholders import Placeholders
+from telemetry.analytics.snapshot import view_of
+from telemetry.answers import Row
+from telemetry.config import Workspace
+
+_OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "allow_community_extensions": False,
+    "allow_persistent_secrets": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+}
+
+
+class Engine:
+    """`dimensions` lets models skip the work for costly ones that are not asked for. None asks for all."""
+
+    def __init__(self, workspace: Workspace, window: Window, dimensions: Collection[str] | None = None) -> None:
+        self.workspace = workspace
+        self.window = window
+        matched = [dimension for rule in workspace.config.teams for dimension in rule.match]
+        with ExitStack() as stack:
+            self.store = stack.enter_context(view_of(workspace))
+            self.duck = stack.enter_context(duckdb.connect(config=_OFFLINE))
+            self.duck.execute("set enable_progress_bar = false")
+            self.cache = Cache(workspace.db, self.store.connection, self.duck)
+            self.placeholders = Placeholders(workspace.config, window, self.store)
+            asked = None if dimensions is None else [*dimensions, *matched]
+            self.models = Models(self.duck, self.store, asked, self.placeholders.fill, self._select_feed)
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._resources.__exit__(*failure)
+
+    @property
+    def data_through(self) -> datetime | None:
+        return to_datetime(self.store.latest_us) if self.store.latest_us else None
+
+    def rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Row]:
+        """Runs trusted SQL, which may name models, feeds and placeholders. `values` binds further `$names`."""
+        sql = self.placeholders.fill(sql)
+        self.models.create(catalog.tables_named(sql))
+        return self.fetch(sql, values)[1]
+
+    def fetch(
+        self, sql: str, values: dict[str, Any] | None = None, limit: int | None = None
+    ) -> tuple[list[str], list[Row]]:
+        """The columns and rows of finished SQL. Times are in UTC."""
+        result = self.duck.execute(sql, values)
+        columns = _distinct([column[0] for column in result.description])
+        times = [name for name, column in zip(columns, result.description, strict=True) if column[1] == "TIMESTAMP"]
+        found = result.fetchall() if limit is None else result.fetchmany(limit)
+        rows = [dict(zip(columns, row, strict=True)) for row in found]
+        for name in times:
+            for row in rows:
+                row[name] = row[name] and row[name].replace(tzinfo=UTC)
+        return columns, rows
+
+    def _select_feed(self, name: str) -> str:
+        feed = feeds.describe(self.store.connection, name)
+        return self.cache.select(feed, self.store.chunks[feed.table])
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """Numbers repeated column names, so that no column is lost from a row."""
+    found: dict[str, None] = {}
+    for name in names:
+        candidate, number = name, 1
+        while candidate in found:
+            candidate = f"{name}_{(number := number + 1)}"
+        found[candidate] = None
+    return list(found)

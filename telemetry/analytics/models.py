@@ -1,0 +1,97 @@
+"""Composes the models that a question needs, and no others.
+
+A model that several steps read is computed once into a temporary table. The rest are written into the step that reads
+them, so that DuckDB can skip the columns and rows that it does not need.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+
+import duckdb
+
+from telemetry.analytics import catalog, feeds
+from telemetry.analytics.catalog import Query
+from telemetry.analytics.snapshot import StoreView
+
+
+class Models:
+    def __init__(
+        self,
+        duck: duckdb.DuckDBPyConnection,
+        store: StoreView,
+        dimensions: Collection[str] | None,
+        fill: Callable[[str], str],
+        select_feed: Callable[[str], str],
+    ) -> None:
+        self._duck = duck
+        self._store = store
+        self._dimensions = dimensions
+        self._fill = fill
+        self._select_feed = select_feed
+        self._sql: dict[str, str] = {}
+        self._inputs: dict[str, list[str]] = {}
+        self._created: set[str] = set()
+        self._views: set[str] = set()
+
+    def is_idle(self, query: Query) -> bool:
+        """Whether a model's or a remark's header shows that it can have no rows, or that nobody asked for them."""
+        tables = [feeds.table_of(name) for name in query.words("empty without")]
+        if tables and not any(self._store.count(table) for table in tables):
+            return True
+        asked = self._dimensions is None or query.header.get("only for") in (None, *self._dimensions)
+        return not asked or ("only if" in query.header and not self._store.holds(query.header["only if"]))
+
+    def create(self, names: Iterable[str], as_views: bool = False) -> None:
+        """Makes these models and feeds readable by name."""
+        wanted = [name for name in dict.fromkeys(names) if is_known(name)]
+        ordered = self._with_inputs(wanted, set())
+        readers = Counter(wanted)
+        for name in reversed(ordered):
+            once = (readers[name] > 1 or (name in wanted and not as_views)) and not self._is_large(name)
+            readers.update(dict.fromkeys(self._inputs[name], 1 if once else readers[name]))
+            readers[name] = 0 if once else readers[name]
+        for name in ordered:
+            if not readers[name] or (name in wanted and name not in self._views):
+                kind = "view" if readers[name] else "table"
+                self._duck.execute(f"create or replace temp {kind} {name} as {self._statement(name)}")
+                (self._views if kind == "view" else self._created).add(name)
+
+    def _statement(self, name: str) -> str:
+        inputs = self._with_inputs(self._inputs[name], set())
+        steps = ", ".join(f"{each} as not materialized ({self._sql[each]})" for each in inputs)
+        return f"with {steps} select * from ({self._sql[name]})" if steps else self._sql[name]
+
+    def _with_inputs(self, names: Iterable[str], seen: set[str]) -> list[str]:
+        """Those of the names and their inputs that are not yet tables, each after what it reads."""
+        ordered = []
+        for name in names:
+            if name not in seen and name not in self._created:
+                seen.add(name)
+                self._load(name)
+                ordered += [*self._with_inputs(self._inputs[name], seen), name]
+        return ordered
+
+    def _load(self, name: str) -> None:
+        if name in self._sql:
+            return
+        if name in feeds.FEEDS:
+            self._sql[name] = self._select_feed(name)
+        elif "returns" in (model := catalog.built_in("models", name)).header and self.is_idle(model):
+            self._sql[name] = feeds.no_rows(_returned_columns(model))
+        else:
+            self._sql[name] = self._fill(model.sql)
+        self._inputs[name] = [each for each in catalog.tables_named(self._sql[name]) if is_known(each)]
+
+    def _is_large(self, name: str) -> bool:
+        """Feeds, stand-ins and models with a row for each request or event are never copied."""
+        return not self._inputs[name] or catalog.built_in("models", name).header.get("large") == "yes"
+
+
+def is_known(name: str) -> bool:
+    return name in feeds.FEEDS or name in catalog.names("models")
+
+
+def _returned_columns(model: Query) -> dict[str, str]:
+    pairs = re.findall(r'"?(\w+)"? (\w+(?:\([^)]*\)|\[\])?)', model.header["returns"])
+    return dict(pairs)

@@ -1,0 +1,79 @@
+"""The store as one question sees it, and the few small things that are quicker to ask SQLite for."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from telemetry.answers import Remark
+from telemetry.config import Workspace
+from telemetry.store.chunks import all_chunks
+from telemetry.store.connect import empty_store, reading, setting
+
+_STALE_SECONDS = 86_400
+
+
+class StoreView:
+    """Everything is read in one transaction, so all tables agree."""
+
+    def __init__(self, workspace: Workspace, connection: sqlite3.Connection, exists: bool) -> None:
+        self.workspace = workspace
+        self.connection = connection
+        self.exists = exists
+        self.chunks = all_chunks(connection)
+
+    def count(self, table: str) -> int:
+        return sum(chunk.rows for chunk in self.chunks[table])
+
+    def holds(self, question: str) -> bool:
+        """Whether a SQLite query finds any row."""
+        return self.connection.execute(question).fetchone() is not None
+
+    @cached_property
+    def machine(self) -> str:
+        return setting(self.connection, "machine") or ""
+
+    @cached_property
+    def last_ingest_us(self) -> int | None:
+        stored = setting(self.connection, "last_ingest_us")
+        return int(stored) if stored else None
+
+    @cached_property
+    def latest_us(self) -> int | None:
+        """The time of the newest record."""
+        latest: int | None = self.connection.execute("select max(last_us) from contexts").fetchone()[0]
+        return latest
+
+    def ticket_prefixes(self) -> set[str]:
+        rows = self.connection.execute("select distinct rtrim(ticket, '0123456789'), project_key from contexts")
+        return {prefix.removesuffix("-") for row in rows for prefix in row if prefix}
+
+    def gone_pids(self) -> list[int]:
+        import psutil
+
+        stated = self.connection.execute("select distinct pid from run_marks where pid is not null")
+        return sorted({row[0] for row in stated} - set(psutil.pids()))
+
+    def remarks(self, now_us: int) -> list[Remark]:
+        """What makes any answer from this store doubtful."""
+        if self.last_ingest_us is None and not self.count("contexts"):
+            advice = "Run `telemetry ingest` to read your agents' files, or `telemetry demo` to see an example."
+            return [Remark("empty_store", f"Nothing has been ingested yet. {advice}", 1)]
+        found = []
+        if rejects := self.count("rejects"):
+            message = f"Records that could not be read: {rejects:,}. `telemetry doctor` says why."
+            found.append(Remark("rejected_records", message, rejects))
+        age = (now_us - (self.last_ingest_us or now_us)) / 1e6
+        if age > (self.workspace.config.checks.max_data_age or _STALE_SECONDS):
+            message = f"The store was last fed {age / 3600:,.1f} hours ago. Run `telemetry ingest`, or add --fresh."
+            found.append(Remark("stale_store", message, 1))
+        return found
+
+
+@contextmanager
+def view_of(workspace: Workspace) -> Iterator[StoreView]:
+    """A missing store is an error if the user named it, and otherwise reads as empty."""
+    exists = workspace.named or os.path.exists(workspace.db)
+    with reading(workspace.db) if exists else empty_store() as connection:
+        yield StoreView(workspace, connection, exists)

@@ -1,0 +1,69 @@
+"""What the store holds, and what came in last."""
+
+from typing import Any
+
+from telemetry.analytics.engine import Engine
+from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.snapshot import StoreView
+from telemetry.answers import SCHEMA_VERSION, Row
+from telemetry.config import Workspace
+
+_SESSIONS = """
+    select * exclude (total), total as sessions_count from (select *, count(*) over () as total from session_totals)
+    qualify row_number() over (order by last_at desc nulls last, session) <= $most
+        or row_number() over (order by has_usage desc, last_at desc nulls last, session) = 1
+    order by last_at desc nulls last, session
+"""
+_ROLLUPS = """
+    select *, count(*) over () as rollups_count from cost_rollups
+    order by occurred_at desc nulls last, cost_usd desc nulls last, session, total_tokens desc, source limit $most
+"""
+_EVENTS = """
+    select at_us, name, source, session, orchestrator, ticket from events join contexts on contexts.id = context_id
+    order by at_us desc, events.id desc limit ?
+"""
+_VITALS = """
+    select at_us, circulation_score, deferred_ratio, cold_zone_count, pane_pulse from vitals
+    order by at_us desc, id desc limit ?
+"""
+
+
+def summarise(workspace: Workspace, limit: int, window: Window) -> dict[str, Any]:
+    with Engine(workspace, Window(window.zone, None, None, window.now_us), dimensions=()) as engine:
+        store, most = engine.store, {"most": max(limit, 1)}
+        engine.models.create(["session_totals", "cost_rollups"] if store.count("rollups") else [])
+        sessions = engine.rows(_SESSIONS, most)
+        rollups = engine.rows(_ROLLUPS, most) if store.count("rollups") else []
+        latest = next(iter([session for session in sessions if session.pop("has_usage")]), None)
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "generated_at": to_datetime(window.now_us),
+            "last_ingest_at": store.last_ingest_us and to_datetime(store.last_ingest_us),
+            "events_count": store.count("events"),
+            "snapshots_count": store.count("snapshots"),
+            "sessions_count": _take(sessions, "sessions_count"),
+            "vitals_count": store.count("vitals"),
+            "cost_rollups_count": _take(rollups, "rollups_count"),
+            "rejects_count": store.count("rejects"),
+            "session_cost": latest and {"usd": latest["cost_usd"], "tokens": latest["total_tokens"]},
+            "recent_sessions": sessions[:limit],
+            "recent_vitals": _newest(store, _VITALS, limit),
+            "recent_cost_rollups": rollups[:limit],
+            "recent_events": _newest(store, _EVENTS, limit),
+            "remarks": store.remarks(window.now_us),
+        }
+
+
+def _take(rows: list[Row], column: str) -> int:
+    """Removes a count that every row repeats, and returns it."""
+    counts: list[int] = [row.pop(column) for row in rows]
+    return counts[0] if counts else 0
+
+
+def _newest(store: StoreView, query: str, limit: int) -> list[Row]:
+    """SQLite's index finds the newest rows of a table of any size at once."""
+    found = store.connection.execute(query, (limit,))
+    names = [column[0] for column in found.description[1:]]
+    return [
+        {"occurred_at": at_us and to_datetime(at_us), **dict(zip(names, rest, strict=True))} for at_us, *rest in found
+    ]

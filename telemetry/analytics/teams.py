@@ -1,0 +1,29 @@
+"""The contract of whose spend, visit or pull request it is, as SQL."""
+
+from telemetry.analytics.literals import matches, text
+from telemetry.config import TeamRule
+
+UNATTRIBUTED = "(unattributed)"
+_LABELLED = "coalesce(nullif(labels['team'], ''), nullif(labels['team.id'], ''), nullif(labels['team.name'], ''))"
+
+
+def attribution_sql(rules: list[TeamRule]) -> str:
+    """The columns `team` and `attributed_by`: the first rule that matches, else a label, else the project."""
+    conditions = [_condition(rule) for rule in rules]
+    teams = "".join(f"when {test} then {text(rule.name)} " for test, rule in zip(conditions, rules, strict=True))
+    steps = "".join(f"when {test} then 'rule' " for test in conditions)
+    return (
+        f"case {teams} when {_LABELLED} is not null then {_LABELLED}"
+        f" else coalesce(project, {text(UNATTRIBUTED)}) end as team,"
+        f" case {steps} when {_LABELLED} is not null then 'label'"
+        " when project is not null then 'project' else 'none' end as attributed_by"
+    )
+
+
+def _condition(rule: TeamRule) -> str:
+    tests = [f"({' or '.join(matches(*match) for match in rule.match.items()) or 'false'})"]
+    if rule.from_:
+        tests.append(f"day >= date '{rule.from_}'")
+    if rule.until:
+        tests.append(f"day <= date '{rule.until}'")
+    return " and ".join(tests)
