@@ -57,7 +57,6 @@ _decode = decoder(Status)
 class ClaudeStatus(Parser):
     name = SOURCE
 
-    position: int = 0
     totals: dict[str, Total] = msgspec.field(default_factory=dict)
 
     @classmethod
@@ -71,11 +70,10 @@ class ClaudeStatus(Parser):
         cost_nano = to_nano(cost.total_cost_usd)
         if cost_nano is None:
             return []
-        total = self.totals.get(status.session_id) or Total(self._series(status, cost_nano))
+        total = self.totals.get(status.session_id) or self._first_total(status, cost_nano)
         total.restarts += cost_nano < total.cost_nano
         total.cost_nano = cost_nano
         self.totals[status.session_id] = total
-        self.position += 1
         # A resumed session can pass through the same amounts again. Its durations, if given, tell the two apart.
         reading = fingerprint(status.session_id, cost, None if cost.total_duration_ms else total.restarts)
         return [
@@ -86,17 +84,18 @@ class ClaudeStatus(Parser):
                 series=total.series,
                 reading=reading,
                 cost_nano=cost_nano,
-                position=self.position,
+                position=total.restarts,  # between restarts the amounts give the order, across pipes too
                 file_us=origin.modified_us,
             )
         ]
 
-    def _series(self, status: Status, cost_nano: int) -> str:
+    def _first_total(self, status: Status, cost_nano: int) -> Total:
         """A new session's own series, unless it opens with the very total that another one reached."""
         if cost_nano and survives_clear(status.version):
-            cleared = (total.series for total in self.totals.values() if total.cost_nano == cost_nano)
-            return next(cleared, status.session_id)
-        return status.session_id
+            for cleared in self.totals.values():
+                if cleared.cost_nano == cost_nano:
+                    return msgspec.structs.replace(cleared)
+        return Total(status.session_id)
 
 
 def _context(status: Status) -> Context:

@@ -138,6 +138,7 @@ def _link(line: Line, rare: RareFields) -> Sequence[Fact]:
 
 
 def _total(line: Line, rare: RareFields, origin: Origin) -> Sequence[Fact]:
+    """The total that a resume continues. It only grows, so its readings need no position."""
     if not line.session_id:
         return ()
     cost_nano = to_nano(rare.total_cost_usd)
@@ -148,7 +149,6 @@ def _total(line: Line, rare: RareFields, origin: Origin) -> Sequence[Fact]:
         series=line.session_id,
         reading=fingerprint(cost_nano, rare.model_usage),
         cost_nano=cost_nano,
-        position=cost_nano or 0,  # the line saves the total for a resume to continue, so it only grows
         file_us=origin.modified_us,
     )
     return split_by_model(whole, rare.model_usage)
