@@ -12,8 +12,8 @@ from telemetry.outputs.cells import cell, heading, is_number, moment, printable
 # An underscore inside a word is no markup, and neither is a dollar sign before a number.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
 _PRICE_NOTES = {
-    "list_price_estimate": "Costs are list-price estimates, not an invoice.",
-    "negotiated_estimate": "Costs are estimates at the config's prices, not an invoice.",
+    "list": "Costs are list-price estimates, not an invoice.",
+    "configured": "Costs are estimates at the config's prices, not an invoice.",
 }
 
 
@@ -116,7 +116,7 @@ def _notes(answer: Answer) -> list[str]:
     notes = []
     if (count := (answer.total or {}).get("rows") or 0) > len(answer.rows) and "rows" not in answer.columns:
         notes.append(f"Showing {len(answer.rows):,} of {count:,} rows.")
-    if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("cost_basis", ""))):
+    if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("prices", ""))):
         notes.append(note)
     if answer.data_through:
         notes.append(f"Data through {moment(answer.data_through, _zone(answer))}.")

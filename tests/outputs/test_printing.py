@@ -18,7 +18,7 @@ SPEND = Answer(
         "since": datetime(2026, 6, 28, 22, tzinfo=UTC),
         "until": datetime(2026, 7, 5, 22, tzinfo=UTC),
         "tz": "Europe/Berlin",
-        "cost_basis": "list_price_estimate",
+        "prices": "list",
     },
     data_through=datetime(2026, 7, 5, 18, 2, 11),
     remarks=[Remark("unpriced_model", "acme-1 has no price.", 3)],
