@@ -75,7 +75,7 @@ def explained(subject: str) -> Iterator[None]:
 def _asks_for_catalog(node: dict[str, Any]) -> bool:
     if node["type"] == "SHOW_REF":
         return not node.get("query")
-    return node["type"] == "BASE_TABLE" and node["schema_name"].lower() == "information_schema"
+    return str(node.get("schema_name")).lower() == "information_schema"
 
 
 def _nodes(value: Any) -> Iterator[dict[str, Any]]:

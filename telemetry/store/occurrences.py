@@ -10,7 +10,7 @@ _AT_ONCE = 500
 Row = tuple[Any, ...]
 
 
-def numbered(connection: sqlite3.Connection, rows: list[Row], file: str | None, remember: bool) -> list[Row]:
+def numbered(connection: sqlite3.Connection, rows: list[Row], file: str | None) -> list[Row]:
     """The rows, with each one's number among its equals added to its key, which is its last value."""
     prefix = _prefix(file or "")
     counts = _load(connection, prefix, [row[-1] for row in rows]) if file else {}
@@ -18,7 +18,7 @@ def numbered(connection: sqlite3.Connection, rows: list[Row], file: str | None, 
     for row in rows:
         count = counts[row[-1]] = counts.get(row[-1], 0) + 1
         result.append(row if count == 1 else (*row[:-1], row[-1] + count.to_bytes(5)))
-    if file and remember:
+    if file:
         connection.executemany("replace into occurrences values (?, ?)", [(prefix + k, n) for k, n in counts.items()])
     return result
 
@@ -29,7 +29,7 @@ def forget(connection: sqlite3.Connection, file: str) -> None:
 
 
 def _load(connection: sqlite3.Connection, prefix: bytes, keys: list[bytes]) -> dict[bytes, int]:
-    counts = {}
+    counts: dict[bytes, int] = {}
     for start in range(0, len(keys), _AT_ONCE):
         some = [prefix + key for key in keys[start : start + _AT_ONCE]]
         select = f"select key, count from occurrences where key in ({', '.join('?' * len(some))})"

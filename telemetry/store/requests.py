@@ -68,7 +68,7 @@ class RequestWriter:
         """The rows of these requests, with those that were stored under an alias before its reply was known."""
         stored: dict[str, list[Row]] = {}
         for row in self._find("record_crc", request_ids.union(replies)):
-            stored.setdefault(replies.get(row[0], row[0]), []).append(row)
+            stored.setdefault(replies.get(row[0]) or row[0], []).append(row)
         return stored
 
     def _find(self, column: str, ids: Iterable[str]) -> Iterator[Row]:

@@ -34,9 +34,9 @@ class Transaction:
         self._requests = RequestWriter(connection, self._contexts, self._tariffs)
 
     def write(
-        self, batch: Batch, file: str | None = None, labels: dict[str, str] | None = None, remember: bool = True
+        self, batch: Batch, file: str | None = None, labels: dict[str, str] | None = None, scope: str | None = None
     ) -> None:
-        """Stores a batch. Without `remember`, its records are not counted as read, because they will be read again."""
+        """Stores a batch. Equal records are numbered on from those of the same `scope`, by default the file."""
         ids = {context: self._contexts.id_of(context, file) for context in batch.spans}
         self._contexts.widen({ids[context]: span for context, span in batch.spans.items()})
         if file and labels:
@@ -44,10 +44,10 @@ class Transaction:
         for kind, rows in batch.rows.items():
             self._insert(kind, rows, ids, bool(labels))
         if batch.unnumbered_events:
-            events = occurrences.numbered(self.connection, batch.unnumbered_events, file, remember)
+            events = occurrences.numbered(self.connection, batch.unnumbered_events, scope or file)
             self._insert(Event, events, ids, bool(labels))
         if batch.rejected:
-            rejects = occurrences.numbered(self.connection, batch.unnumbered_rejects, file, remember)
+            rejects = occurrences.numbered(self.connection, batch.unnumbered_rejects, scope or file)
             self._reject(batch.rejects + rejects, file, batch.lines_before)
         self._requests.pending += [(ids[request.context], request) for request in batch.requests.values()]
         if len(self._requests.pending) > _MAX_PENDING_REQUESTS:
@@ -56,6 +56,9 @@ class Transaction:
     def forget(self, file: str) -> None:
         """Starts counting a file's equal records from zero."""
         occurrences.forget(self.connection, file)
+
+    def file_labels(self, file: str) -> dict[str, str]:
+        return msgspec.json.decode(setting(self.connection, FILE_LABELS + file) or "{}", type=dict[str, str])
 
     def relabel(self, file: str, labels: dict[str, str]) -> None:
         self._contexts.relabel(file, labels)
