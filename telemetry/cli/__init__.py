@@ -11,8 +11,13 @@ import sys
 from collections.abc import Sequence
 
 COMMANDS = {
+    "ingest": "telemetry.cli.ingest:ingest",
+    "pull": "telemetry.cli.pull:pull",
     "report": "telemetry.cli.report:report",
+    "serve": "telemetry.cli.serve:serve",
     "sql": "telemetry.cli.sql:sql",
+    "doctor": "telemetry.cli.doctor:doctor",
+    "demo": "telemetry.cli.demo:demo",
 }
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE

@@ -66,7 +66,7 @@ class _Converter(RuntimeParam):
     """Converts an option's text with msgspec. typer would import pydantic, which takes longer than a report."""
 
     def _coerce_value(self, value: Any, param: _TyperParameter, ctx: Context) -> Any:
-        kind = self.annotation
+        kind: Any = self.annotation
         try:
             converted = msgspec.convert(value, kind, strict=False, dec_hook=lambda custom, text: custom(text))
         except msgspec.ValidationError:

@@ -29,7 +29,7 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
     """A table of the config."""
 
 
-class Dated(Section, kw_only=True):
+class Dated(Section, frozen=True, kw_only=True):
     """A rule that holds from one day until another, both included."""
 
     from_: date | None = field(default=None, name="from")
@@ -40,7 +40,7 @@ class Dated(Section, kw_only=True):
             raise ValueError(f"`from` ({self.from_}) is after `until` ({self.until}). Swap them.")
 
 
-class TeamRule(Dated, kw_only=True):
+class TeamRule(Dated, frozen=True, kw_only=True):
     """Gives a team whatever has any listed value, or glob, in any listed dimension."""
 
     name: Name
@@ -55,7 +55,7 @@ class TeamRule(Dated, kw_only=True):
                 raise ValueError(f"`match` has the unknown dimension {key!r}. {advice}")
 
 
-class PriceRule(Dated, kw_only=True):
+class PriceRule(Dated, frozen=True, kw_only=True):
     """A multiplier on list prices, or rates in dollars per million tokens, for the models that match a glob."""
 
     model: Name
@@ -76,7 +76,7 @@ class PriceRule(Dated, kw_only=True):
             raise ValueError("give a `multiplier`, or `input` and `output` in dollars per million tokens.")
 
 
-class Budget(Section, kw_only=True):
+class Budget(Section, frozen=True, kw_only=True):
     """A limit on one team's spend, or without a team on all spend."""
 
     team: Name | None = None
@@ -84,7 +84,7 @@ class Budget(Section, kw_only=True):
     usd: Dollars
 
 
-class Checks(Section, kw_only=True):
+class Checks(Section, frozen=True, kw_only=True):
     """Health rules. One that is not set is not run."""
 
     max_data_age: Duration | None = None
@@ -101,7 +101,7 @@ class Checks(Section, kw_only=True):
     max_session_usd: Dollars | None = None
 
 
-class Config(Section, kw_only=True):
+class Config(Section, frozen=True, kw_only=True):
     """The whole file. Its paths are absolute once loaded."""
 
     timezone: str = "UTC"

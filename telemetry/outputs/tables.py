@@ -1,6 +1,7 @@
 """Tables for people: in a terminal, and in Markdown."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
@@ -11,6 +12,7 @@ from telemetry.outputs.cells import cell, heading, is_number, moment, printable
 
 # An underscore inside a word is no markup, and neither is a dollar sign before a number.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
+_PROSE, _PROSE_WIDTH = ("description", "dimensions", "cause"), 50
 _PRICE_NOTES = {
     "list": "Costs are list-price estimates, not an invoice.",
     "configured": "Costs are estimates at the config's prices, not an invoice.",
@@ -34,7 +36,12 @@ def grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: 
     """Aligned columns under their headings, with numbers to the right."""
     from tabulate import SEPARATING_LINE, tabulate
 
-    lines: list[Any] = [*_cells(headings, rows, zone), *([SEPARATING_LINE, total] if total else [])]
+    lines: list[Any] = _cells(headings, rows, zone)
+    for index in (index for index, column in enumerate(headings) if column in _PROSE):
+        for line in lines:
+            line[index] = textwrap.fill(line[index], _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False)
+    if total:
+        lines += [SEPARATING_LINE, total]
     return tabulate(lines, list(headings.values()), disable_numparse=True, colalign=_alignments(headings, rows))
 
 

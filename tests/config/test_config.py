@@ -37,9 +37,6 @@ max_phase_p90 = { implementing = "45m" }
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for name in ("TELEMETRY_DB", "TELEMETRY_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
-        monkeypatch.delenv(name, raising=False)
 
 
 def load(content, name="my.toml"):
@@ -48,7 +45,7 @@ def load(content, name="my.toml"):
     return locate(config=name).config
 
 
-def test_every_section_is_read(tmp_path):
+def test_every_section_is_read(tmp_path, scratch_home):
     config = load(FULL, "etc/my.toml")
     (team,) = config.teams
     assert team.match == {"project": ["PAY"], "label:squad": ["a", "b*"]}
@@ -56,7 +53,7 @@ def test_every_section_is_read(tmp_path):
     assert (config.prices[0].output, config.prices[0].scale_reported) == (2.5, True)
     assert (config.budgets[0].team, config.budgets[0].usd) == (None, 500)
     assert (config.checks.max_data_age, config.checks.max_phase_p90) == (5400, {"implementing": 2700})
-    assert config.paths == [tmp_path / "etc/logs", tmp_path / "home/runs"]
+    assert config.paths == [tmp_path / "etc/logs", scratch_home / "runs"]
     assert config.reports == tmp_path / "etc/sql"
 
 
@@ -121,11 +118,11 @@ def test_a_wrong_webhook_is_not_echoed():
     assert "s3cret" not in str(caught.value)
 
 
-def test_no_config_is_needed_but_a_named_one_must_exist(tmp_path):
+def test_no_config_is_needed_but_a_named_one_must_exist(scratch_home):
     workspace = locate()
     assert (workspace.config, workspace.named) == (Config(), False)
-    assert workspace.db.is_relative_to(tmp_path / "home")
-    assert list(tmp_path.iterdir()) == []
+    assert workspace.db.is_relative_to(scratch_home)
+    assert list(scratch_home.iterdir()) == []
     with pytest.raises(TelemetryError, match=r"gone\.toml"):
         locate(config="gone.toml")
 

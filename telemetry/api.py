@@ -1,0 +1,113 @@
+"""The Python API: what the commands do, with DataFrames for answers."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal, TypedDict, Unpack
+
+import msgspec
+import pandas as pd
+
+from telemetry.analytics.adhoc import run_sql
+from telemetry.analytics.periods import When, parse_window
+from telemetry.analytics.reports import list_reports, run_report
+from telemetry.analytics.summary import summarise
+from telemetry.answers import Answer
+from telemetry.config import locate
+from telemetry.config.workspace import AnyPath
+from telemetry.errors import TelemetryError
+from telemetry.ingest.result import IngestResult
+from telemetry.ingest.run import ingest
+
+
+class Times(TypedDict, total=False):
+    """The window and the clock. A time is what the command line takes, a `date` or a `datetime`."""
+
+    since: When
+    until: When
+    tz: str | None
+    now: When
+
+
+class Telemetry:
+    """A store and its config, found as the command finds them. It holds nothing open.
+
+    Every method raises `TelemetryError` where the command would exit 2.
+    """
+
+    def __init__(self, db: AnyPath | None = None, config: AnyPath | None = None) -> None:
+        self._workspace = locate(db, config)
+
+    def __repr__(self) -> str:
+        return f"Telemetry(db={str(self._workspace.db)!r})"
+
+    def ingest(self, *paths: AnyPath, labels: Mapping[str, str] | None = None) -> IngestResult:
+        """Reads what is new in files and folders; without any, in the default and configured places."""
+        return ingest(self._workspace, paths, None if labels is None else dict(labels))
+
+    def report(
+        self,
+        name: str,
+        *,
+        by: str | Sequence[str] = (),
+        where: Mapping[str, str | Sequence[str]] | None = None,
+        sort: str | None = None,
+        limit: int | None = None,
+        compare: Literal["previous"] | None = None,
+        **times: Unpack[Times],
+    ) -> pd.DataFrame:
+        """A report's rows. `attrs` holds its `total`, `remarks`, `params` and `data_through`."""
+        _check_limit(limit)
+        window = parse_window(self._workspace.config, **times)
+        dimensions = [dimension.strip() for text in _listed(by) for dimension in text.split(",")]
+        filters = [(key, value) for key, values in (where or {}).items() for value in _listed(values)]
+        return _frame(
+            run_report(self._workspace, name, window, dimensions or None, filters, sort, limit, bool(compare))
+        )
+
+    def reports(self) -> pd.DataFrame:
+        """The reports there are, the user's own included."""
+        return _frame(list_reports(self._workspace))
+
+    def sql(self, query: str, params: Mapping[str, Any] | None = None, **times: Unpack[Times]) -> pd.DataFrame:
+        """The rows of one read-only query. `params` gives each `$name` in it a value."""
+        window = parse_window(self._workspace.config, **times)
+        return _frame(run_sql(self._workspace, query, window, dict(params or {})))
+
+    def summary(self, limit: int = 20, *, now: When = None) -> dict[str, Any]:
+        """What `telemetry --json` prints, with times as `datetime`."""
+        _check_limit(limit)
+        return _builtins(summarise(self._workspace, limit, parse_window(self._workspace.config, now=now)))
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise TelemetryError(f"The limit {limit} is negative. Give 0 or more.")
+
+
+def _listed(value: str | Sequence[str]) -> Sequence[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _builtins(document: dict[str, Any]) -> dict[str, Any]:
+    return document | {"remarks": msgspec.to_builtins(document["remarks"])}
+
+
+def _frame(answer: Answer) -> pd.DataFrame:
+    frame = pd.DataFrame({name: _column(name, [row.get(name) for row in answer.rows]) for name in answer.columns})
+    about = {key: getattr(answer, key) for key in ("report", "params", "data_through", "remarks", "total")}
+    frame.attrs.update(_builtins(about).items())
+    return frame
+
+
+def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
+    """Counts stay whole beside unknowns, times carry their zone, and a measure is numeric even if all unknown."""
+    kinds = {type(value) for value in values if value is not None}
+    if kinds == {datetime} or (not kinds and name.endswith("_at")):
+        return pd.Series(pd.to_datetime(values, utc=True))
+    if kinds <= {int, float, Decimal} and (kinds - {int} or name.endswith(("_usd", "_seconds", "_share"))):
+        return pd.Series(values, dtype="float64")
+    whole = kinds == {int} or (not kinds and name.endswith("_tokens"))
+    if whole and all(abs(value) < 2**63 for value in values if value):
+        return pd.Series(values, dtype="Int64")
+    return pd.Series(values)
