@@ -1,0 +1,68 @@
+"""`telemetry pull`."""
+
+import signal
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from telemetry.answers import SCHEMA_VERSION
+from telemetry.cli import options
+from telemetry.errors import TelemetryError
+from telemetry.outputs.data import to_json
+from telemetry.outputs.printing import say, write
+
+if TYPE_CHECKING:
+    from telemetry.pull.journal import PullResult
+
+pull = typer.Typer(help="Read sessions or pull requests from an HTTP API.", no_args_is_help=False)
+
+Watch = Annotated[bool, typer.Option("--watch", help="Keep polling, and follow running sessions live.")]
+Interval = Annotated[float, typer.Option(metavar="SECONDS", min=0.1, max=86_400, help="The pause between polls.")]
+MaxStreams = Annotated[int, typer.Option(metavar="N", min=0, max=64, help="How many sessions to follow live at once.")]
+
+
+@pull.command("orca", help="Read sessions from ORCA_REGISTRY_URL, with ORCA_API_KEY or ORCA_ACCESS_TOKEN.")
+@pull.command("managed-agents", help="Read Managed Agents sessions, with ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN.")
+def sessions(
+    ctx: typer.Context,
+    watch: Watch = False,
+    interval: Interval = 10,
+    max_streams: MaxStreams = 8,
+    as_json: options.Json = False,
+) -> None:
+    from telemetry.pull.orca import pull_sessions, watch_sessions
+
+    workspace, source = options.workspace(ctx), str(ctx.command.name)
+    if not watch:
+        _show(pull_sessions(workspace, source, say), "sessions", as_json)
+        return
+    if as_json:
+        raise TelemetryError("--watch never ends, so it has no result to print as JSON. Leave out one of the two.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        watch_sessions(workspace, source, threading.Event(), interval, max_streams, say)
+
+
+@pull.command()
+def github(
+    ctx: typer.Context,
+    repos: Annotated[list[str], typer.Argument(metavar="OWNER/REPO...", help="Or HOST/OWNER/REPO, or a URL.")],
+    reviews: Annotated[bool, typer.Option(help="Read reviews, at one request for each changed pull request.")] = True,
+    as_json: options.Json = False,
+) -> None:
+    """Read pull requests and their reviews, with GH_TOKEN or GITHUB_TOKEN."""
+    from telemetry.pull.github import pull_github
+
+    _show(pull_github(options.workspace(ctx), repos, reviews, say), "pull requests", as_json)
+
+
+def _show(result: "PullResult", what: str, as_json: bool) -> None:
+    if as_json:
+        write(to_json({"schema_version": SCHEMA_VERSION, **msgspec.structs.asdict(result)}))
+    else:
+        write(f"{what.capitalize()} listed: {result.listed:,}. Rows added: {result.added:,}.\n")
+    if result.rejected:
+        say(f"Records rejected: {result.rejected:,}. `telemetry sql 'select * from rejects'` says why.")

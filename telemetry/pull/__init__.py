@@ -1,0 +1,1 @@
+"""Reads HTTP APIs into the store."""
