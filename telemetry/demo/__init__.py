@@ -8,7 +8,7 @@ from random import Random
 from telemetry.config import Workspace, locate
 from telemetry.demo.agents import write_castellan, write_sessions
 from telemetry.demo.catalyst import write_catalyst, write_github
-from telemetry.demo.story import invent
+from telemetry.demo.story import invent, invent_chats, quiet_hours
 from telemetry.ingest.run import ingest
 
 SEED = 7
@@ -66,8 +66,8 @@ def build(folder: Path, now: datetime) -> Workspace:
 
 def _write_fleet(root: Path, now: int) -> None:
     random = Random(SEED)
-    runs = invent(random, now)
+    runs, chats = invent(random, now), invent_chats(random, now)
     write_catalyst(root / "catalyst", runs)
     write_github(root / "github", runs)
-    write_sessions(root, random, runs, now)
-    write_castellan(root / "castellan", random, now)
+    write_sessions(root, random, runs, chats)
+    write_castellan(root / "castellan", random, quiet_hours(runs, chats, now))

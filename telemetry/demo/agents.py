@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from telemetry.demo.files import Record, new_id, stamp, write
-from telemetry.demo.story import DAY, DAYS, HOUR, MINUTE, Run, Stay
+from telemetry.demo.story import MINUTE, Run, Stay
 
 _OPUS, _SONNET, _HAIKU, _GPT = "claude-opus-4-8", "claude-sonnet-4-6", "claude-haiku-4-5", "gpt-5.4"
 _TOOLS = ("Read", "Read", "Read", "Grep", "Edit", "Edit", "Bash", "Bash", "mcp__linear__get_issue")
@@ -22,8 +22,8 @@ class Session:
     branch: str | None
 
 
-def write_sessions(root: Path, random: Random, runs: list[Run], now: int) -> None:
-    """A session for each status run and each pipeline phase, and a few that belong to no ticket."""
+def write_sessions(root: Path, random: Random, runs: list[Run], chats: list[Stay]) -> None:
+    """A session for each status run, each pipeline phase and each chat."""
     for run in runs:
         for stays in [[stay] for stay in run.stays] if run.project.pipeline else [run.stays]:
             session = Session(new_id(random), run.directory, run.branch)
@@ -31,10 +31,9 @@ def write_sessions(root: Path, random: Random, runs: list[Run], now: int) -> Non
                 _write_rollout(root / "codex", random, session, _request_times(stays[0], run.last_seen))
             else:
                 _write_transcript(root / "claude", random, session, stays, run.last_seen)
-    for _ in range(7):
-        start = now - random.randint(3 * HOUR, DAYS * DAY)
-        stay = Stay("exploring", start, start + random.randint(15, 60) * MINUTE)
-        _write_transcript(root / "claude", random, Session(new_id(random), "/srv/fleet/scratch", None), [stay], now)
+    for chat in chats:
+        session = Session(new_id(random), "/srv/fleet/scratch", None)
+        _write_transcript(root / "claude", random, session, [chat], chat.start)
 
 
 def _request_times(stay: Stay, last_seen: int) -> range:
@@ -101,12 +100,12 @@ def _write_rollout(root: Path, random: Random, session: Session, times: range) -
     write(root / "sessions" / f"rollout-{session.id}.jsonl", lines)
 
 
-def write_castellan(root: Path, random: Random, now: int) -> None:
-    """An episode on each of the last ten days, as copies of the status file that were taken while it ran."""
-    for day in range(10):
+def write_castellan(root: Path, random: Random, starts: list[int]) -> None:
+    """Episodes of half an hour, as copies of the status file that were taken while each ran."""
+    for start in starts:
         cents = 0
         for tick in range(4):
-            at = now - day * DAY - 6 * HOUR + tick * 10 * MINUTE
+            at = start + tick * 10 * MINUTE
             cents += random.randint(10, 25) if tick == 0 else random.randint(20, 70)
             vitals = {
                 "circulation_score": round(random.uniform(0.6, 0.95), 2),

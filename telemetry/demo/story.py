@@ -90,6 +90,22 @@ def invent(random: Random, now: int) -> list[Run]:
     return runs
 
 
+def invent_chats(random: Random, now: int) -> list[Stay]:
+    """Sessions that belong to no ticket, and so to no team."""
+    starts = [now - random.randint(3 * HOUR, DAYS * DAY) for _ in range(7)]
+    return [Stay("exploring", start, start + random.randint(15, 60) * MINUTE) for start in starts]
+
+
+def quiet_hours(runs: list[Run], chats: list[Stay], now: int) -> list[int]:
+    """The start of an hour on each of the last ten days in which no other agent worked."""
+    busy = [(run.dispatched, run.last_seen) for run in runs] + [(chat.start, chat.end or now) for chat in chats]
+
+    def is_quiet(hour: int) -> bool:
+        return all(end < hour or hour + HOUR < start for start, end in busy)
+
+    return [next(filter(is_quiet, count(now - day * DAY - 6 * HOUR, -HOUR))) for day in range(10)]
+
+
 def _worked(random: Random, project: Project, number: int, start: int) -> Run:
     run = Run(project, f"{project.key}-{number}", random.choice(PEOPLE), start)
     rounds = 1 + sum(random.random() < project.rework**attempt for attempt in (1, 2))

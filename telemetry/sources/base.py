@@ -24,7 +24,7 @@ class Parser(Struct):
     """
 
     name: ClassVar[str]
-    overwritten: ClassVar[bool] = False  # the file is one document, replaced on each write
+    overwritten: ClassVar[bool] = False  # the file is one document, replaced on each write; the fields outlast it
 
     @classmethod
     def recognises(cls, record: dict[str, Any]) -> bool:
