@@ -1,0 +1,160 @@
+"""Tells what a stream holds (compression, encoding, layout and kind) and opens it as blocks of records."""
+
+import codecs
+import gzip
+import json
+import sys
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from io import BufferedReader
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from telemetry.errors import BadRecordError
+from telemetry.ingest import limits
+from telemetry.ingest.documents import mend, split_documents, starts_document
+from telemetry.ingest.lines import CHUNK_BYTES, Block, Broken, read_chunks, split_lines
+from telemetry.sources.base import Origin, Parser
+from telemetry.sources.registry import parsers, recognise
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_HEAD_BYTES = 4096
+
+
+class Content(Struct):
+    """An open stream of records. Without a `kind`, it is either `blank` or nothing that we know."""
+
+    kind: type[Parser] | None
+    blocks: Iterator[Block]
+    offset: int | None = None  # where the blocks start, if a later read can resume in the middle
+    compressed: bool = False
+    blank: bool = False
+    invalid: bool = False  # it holds no JSON object at all
+
+
+def identify(file: BufferedReader, origin: Origin, limit: int = sys.maxsize) -> Content:
+    """Reads just enough of `file` to know its kind. Plain lines end after `limit` bytes."""
+    stream = _decompress(file)
+    compressed = stream is not file
+    try:
+        head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
+    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+        return Content(None, iter(()), invalid=True)
+    if head and not head.startswith(b"{"):
+        for kind in parsers().values():
+            if (records := kind.unpack(head, stream, origin)) is not None:
+                return Content(kind, _until_damage(Block([record], [n]) for n, record in enumerate(records, 1)))
+
+    # Leading NULs are the hole that copy-and-truncate leaves under a writer, not UTF-32.
+    encoding = "utf-8" if head.startswith(bytes(4)) else json.detect_encoding(head)
+    skipped = len(stream.read(len(codecs.BOM_UTF8))) if encoding == "utf-8-sig" else 0
+    chunks = _bounded(read_chunks(stream), file) if compressed else read_chunks(stream, limit - skipped)
+    if recoded := not encoding.startswith("utf-8"):
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
+    content = _sniff(_until_damage(split_lines(chunks)), origin, None if compressed or recoded else skipped)
+    content.compressed = compressed
+    return content
+
+
+def _decompress(file: BufferedReader) -> Any:
+    magic = file.peek(len(_ZSTD_MAGIC))
+    if magic.startswith(_GZIP_MAGIC):
+        return gzip.GzipFile(fileobj=file)
+    return zstd.ZstdFile(file) if magic.startswith(_ZSTD_MAGIC) else file
+
+
+def _bounded(chunks: Iterator[bytes], file: BufferedReader) -> Iterator[bytes]:
+    expanded = 0
+    for chunk in chunks:
+        expanded += len(chunk)
+        if expanded > limits.FREE_EXPANSION_BYTES + limits.MAX_EXPANSION_RATIO * file.tell():
+            raise BadRecordError(f"the file expands more than {limits.MAX_EXPANSION_RATIO} times; unpack it to read on")
+        yield chunk
+
+
+def _until_damage(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Ends with one reject where the rest of a stream cannot be reached."""
+    line = 0
+    try:
+        for block in blocks:
+            line = block.lines[-1] if block.lines else line
+            yield block
+    except EOFError:
+        yield Block([], (), broken=[Broken(line + 1, "the file is cut short", at_end=True)])
+    except (gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+        yield Block([], (), broken=[Broken(line + 1, "the compressed data is damaged")])
+    except BadRecordError as error:
+        yield Block([], (), broken=[Broken(line + 1, str(error))])
+
+
+def _sniff(blocks: Iterator[Block], origin: Origin, offset: int | None) -> Content:
+    ahead = _Lookahead(blocks)
+    document = starts_document(ahead.records())
+    if document:
+        ahead = _Lookahead(split_documents(ahead.rewind()))
+    blank = invalid = True
+    for record in islice(ahead.records(), limits.MAX_SNIFFED_RECORDS):
+        blank = False
+        for value in _objects(record):
+            invalid = False
+            if kind := recognise(value):
+                if kind.overwritten and not document:
+                    return Content(kind, split_documents(ahead.rewind()))
+                return Content(kind, ahead.rewind(), None if document else offset)
+    if blank and not ahead.saw_damage:
+        return Content(None, iter(()), blank=True)
+    path = origin.path
+    expected = next((kind for kind in parsers().values() if invalid and path and kind.expects(path)), None)
+    if expected and expected.overwritten:
+        return Content(expected, iter([Block([], (), broken=[Broken(1, "not valid JSON")])]))
+    return Content(expected, ahead.rewind(), invalid=invalid)
+
+
+def _objects(record: bytes) -> list[Any]:
+    if b"{" not in record:
+        return []
+    try:
+        if isinstance(value := msgspec.json.decode(record), dict):
+            return [value]
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        pass
+    return [json.loads(mended, parse_int=_short_int) for mended in mend(record).records[: limits.MAX_SNIFFED_RECORDS]]
+
+
+def _short_int(digits: str) -> int:
+    """Python refuses to convert thousands of digits, and a kind never depends on them."""
+    return int(digits[:20])
+
+
+class _Lookahead:
+    """Looks at the first records of a stream without using them up."""
+
+    def __init__(self, blocks: Iterator[Block]) -> None:
+        self._blocks = blocks
+        self._seen: deque[Block] = deque()
+        self._bytes = 0
+        self.saw_damage = False
+
+    def records(self) -> Iterator[bytes]:
+        """The non-blank records, from the first."""
+        for block in list(self._seen):
+            yield from filter(None, block.records)
+        while self._bytes < limits.MAX_SNIFFED_BYTES and (block := next(self._blocks, None)):
+            self._seen.append(block)
+            self._bytes += max(block.size, CHUNK_BYTES // 16) + 8 * len(block.records)  # an empty block costs too
+            self.saw_damage |= bool(block.broken)
+            yield from filter(None, block.records)
+
+    def rewind(self) -> Iterator[Block]:
+        while self._seen:
+            yield self._seen.popleft()
+        yield from self._blocks

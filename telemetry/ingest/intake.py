@@ -1,0 +1,157 @@
+"""Brings the store up to date with a list of files."""
+
+import time
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from telemetry.errors import TelemetryError
+from telemetry.ingest.discovery import Found, unreadable
+from telemetry.ingest.jobs import Failure, Job, Piece, same_position
+from telemetry.ingest.result import Progress
+from telemetry.store.cursors import Cursor
+from telemetry.store.transaction import Transaction
+from telemetry.store.writer import Writer
+
+COMMIT_SECONDS = 2
+_TURN_SECONDS = 0.01  # a pause between commits, in which a writer that is waiting gets the lock
+
+
+class Intake(ExitStack):
+    """An open store and its cursors. With `labels`, those replace the labels of every file that it reads."""
+
+    def __init__(self, db: Path, labels: dict[str, str] | None = None) -> None:
+        super().__init__()
+        self.db, self.labels = db, labels
+        self.added = self.rejected = 0
+        self.failures: dict[str, str] = {}  # path and cause
+
+    @cached_property
+    def writer(self) -> Writer:
+        return self.enter_context(Writer(self.db))
+
+    @cached_property
+    def cursors(self) -> dict[str, Cursor]:
+        # A new store is made only once the workers are busy, and never if a named file is refused.
+        return self.writer.cursors() if self.db.exists() else {}
+
+    def check_named(self, files: Collection[Found]) -> None:
+        """Refuses a file that was named by itself and cannot be read, or is of no known kind."""
+        for file in files:
+            if file.named and not (self._is_current(file) and self.cursors[file.name].source is not None):
+                _check_kind(file)
+
+    def read(self, files: Collection[Found], progress: Progress | None = None) -> None:
+        # Losing a race means that another ingest is reading the file. Of two that keep losing, one still finishes.
+        for _ in range(3):
+            if not (jobs := self._plan(files)):
+                return
+            from telemetry.ingest.pool import reading_all
+
+            with reading_all(jobs) as pieces:
+                files = self._store(_reported(pieces, jobs, progress) if progress else pieces)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.writer.transaction() as transaction:
+            yield transaction
+        self.added += transaction.added
+        self.rejected += transaction.rejected
+
+    def mark_fed(self) -> None:
+        with self.transaction() as transaction:
+            transaction.mark_fed()
+
+    def _is_current(self, file: Found) -> bool:
+        cursor = self.cursors.get(file.name)
+        return bool(cursor and cursor.settled and cursor.size == file.size and cursor.modified_ns == file.modified_ns)
+
+    def _plan(self, files: Collection[Found]) -> list[Job]:
+        if self.labels is None:
+            return [Job(file, self.cursors.get(file.name)) for file in files if not self._is_current(file)]
+        remembered = self.writer.file_labels() if self.db.exists() else {}
+        # Labels attach to what a file holds, so new ones need it read from zero.
+        return [
+            Job(file, None if relabelled else self.cursors.get(file.name))
+            for file in files
+            if (relabelled := remembered.get(file.name, {}) != self.labels) or not self._is_current(file)
+        ]
+
+    def _store(self, pieces: Iterator[Piece | Failure]) -> list[Found]:
+        """Commits the pieces, and returns the files whose cursors another process moved meanwhile."""
+        self.writer  # noqa: B018  (made while the workers start)
+        overtaken: dict[str, Found] = {}
+        for first in pieces:
+            moved: dict[str, Cursor] = {}
+            with self.transaction() as transaction:
+                deadline = time.monotonic() + COMMIT_SECONDS
+                for piece in chain([first], pieces):
+                    if isinstance(piece, Failure):
+                        self._note(piece)
+                    elif (name := piece.after.path) not in overtaken:
+                        if cursor := self._write(transaction, piece):
+                            moved[name] = cursor
+                        else:
+                            overtaken[name] = piece.file
+                            moved[name] = transaction.cursor(name) or Cursor(name)
+                    if late := time.monotonic() > deadline:
+                        break
+            self.cursors.update(moved)
+            if late:
+                time.sleep(_TURN_SECONDS)
+        return list(overtaken.values())
+
+    def _write(self, transaction: Transaction, piece: Piece) -> Cursor | None:
+        """Stores a piece and returns the cursor after it, unless the stored cursor is not where the piece starts."""
+        cursor, name = piece.after, piece.after.path
+        labels = transaction.file_labels(name)
+        if piece.before:
+            stored = transaction.cursor(name)
+            if not (stored and same_position(stored, piece.before)):
+                return None
+            # A range does not know how many lines precede it.
+            piece.batch.lines_before = stored.line - piece.before.line
+            cursor = replace(cursor, line=cursor.line + piece.batch.lines_before)
+        else:
+            transaction.forget(name)
+            if self.labels is not None and self.labels != labels:
+                transaction.relabel(name, labels := self.labels)
+        if piece.batch:
+            transaction.write(piece.batch, name, labels)
+        transaction.save_cursor(cursor)
+        self.failures.pop(piece.file.path, None)
+        return cursor
+
+    def _note(self, failure: Failure) -> None:
+        if not failure.vanished:
+            self.failures[failure.file.path] = failure.cause
+
+
+def _check_kind(file: Found) -> None:
+    from telemetry.ingest.reader import is_known
+
+    try:
+        known = is_known(file)
+    except OSError as error:
+        raise unreadable(file.path, error.strerror) from None
+    if not known:
+        raise unknown_kind(file.name)
+
+
+def unknown_kind(name: str) -> TelemetryError:
+    return TelemetryError(
+        f"{name} is of no kind that telemetry reads. Give it the files of Catalyst, Castellan, Claude Code or Codex,"
+        " OTLP exports, or pull requests saved from GitHub."
+    )
+
+
+def _reported(pieces: Iterator[Piece | Failure], jobs: list[Job], progress: Progress) -> Iterator[Piece | Failure]:
+    done, total = 0, sum(job.size for job in jobs)
+    for piece in pieces:
+        done += piece.size if isinstance(piece, Piece) else 0
+        progress(min(done, total), total)
+        yield piece
