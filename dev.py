@@ -43,7 +43,10 @@ def wheel() -> None:
         # The wheel is built from the sdist, which checks that too.
         run(tool(VENV, "python"), "-m", "build", "--quiet", "--outdir", folder)
         venv.create(folder / "venv", with_pip=True)
-        for source in [*folder.glob("*.whl"), *([f"git+{ROOT.as_uri()}"] if (ROOT / ".git").exists() else [])]:
+        sources = [str(path) for path in folder.glob("*.whl")]
+        if (ROOT / ".git").exists():
+            sources.append(f"git+{ROOT.as_uri()}")
+        for source in sources:
             pip(folder / "venv", "install", source)
             check_demo(folder)
             pip(folder / "venv", "uninstall", "--yes", "agent-telemetry")
@@ -54,9 +57,9 @@ def check_demo(folder: Path) -> None:
     """Runs the installed demo with a home of its own. It uses the migrations, the queries and the prices."""
     home = tempfile.mkdtemp(dir=folder)
     environment = {key: value for key, value in os.environ.items() if not key.startswith(("TELEMETRY_", "XDG_"))}
-    command = [tool(folder / "venv", "telemetry"), "demo", "--json"]
+    command = [str(tool(folder / "venv", "telemetry")), "demo", "--json"]
     output = subprocess.check_output(command, cwd=home, env={**environment, "HOME": home})
-    if "cost_usd" not in json.dumps(json.loads(output)):
+    if not json.loads(output)["reports"]["spend"]["total"]["cost_usd"]:
         sys.exit("The installed demo shows no spend.")
 
 

@@ -1,4 +1,8 @@
-"""One message, with a cause and a next step, for whatever stopped a command."""
+"""How a command ends early: with one message that has a cause and a next step, or quietly on Ctrl-C."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -19,3 +23,13 @@ def explain(problem: Exception) -> str:
         case MemoryError():
             return "Out of memory. Ask for less, such as a shorter window, or free some memory."
     return f"Unexpected {type(problem).__name__}: {problem}. Set TELEMETRY_DEBUG=1 for a traceback to report."
+
+
+@contextmanager
+def killed_by_ctrl_c() -> Iterator[None]:
+    """For work that only reads. DuckDB can hold the main thread for a whole query, so no Python handler would run."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

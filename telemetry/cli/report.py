@@ -6,6 +6,7 @@ import typer
 
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
+from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config import Workspace
 from telemetry.outputs.printing import show, show_remarks
 
@@ -46,7 +47,8 @@ def report(
     if name is None:
         answer = list_reports(workspace)
     else:
-        answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
+        with killed_by_ctrl_c():
+            answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
     show(answer, options.chosen(output, as_json))
 
 

@@ -8,6 +8,7 @@ import typer
 
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
+from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config.loading import read_text
 from telemetry.errors import TelemetryError
 from telemetry.outputs.printing import show
@@ -44,5 +45,6 @@ def sql(
     if query is None:
         answer = describe_views(workspace)
     else:
-        answer = run_sql(workspace, query, window, dict(options.pairs("--param", param)))
+        with killed_by_ctrl_c():
+            answer = run_sql(workspace, query, window, dict(options.pairs("--param", param)))
     show(answer, options.chosen(output, as_json))

@@ -83,4 +83,4 @@ def _number(column: str, number: Number) -> str:
             return f"{number:.1%}"
     if not isinstance(number, float):
         return f"{number:,}"
-    return f"{number:,.4f}".rstrip("0").rstrip(".") if abs(number) >= 0.01 else f"{number:.3g}"
+    return f"{number:,.4f}".rstrip("0").rstrip(".") if 0.01 <= abs(number) < 1e15 else f"{number:.3g}"

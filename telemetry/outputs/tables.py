@@ -41,7 +41,7 @@ def grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: 
         for line in lines:
             line[index] = textwrap.fill(line[index], _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False)
     if total:
-        lines += [SEPARATING_LINE, total]
+        lines += [SEPARATING_LINE, total] if rows else [total]
     return tabulate(lines, list(headings.values()), disable_numparse=True, colalign=_alignments(headings, rows))
 
 
@@ -54,7 +54,7 @@ def markdown_grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo
 
 
 def _body(answer: Answer, draw: Callable[..., str]) -> str:
-    if not answer.rows:
+    if not answer.rows and not any((answer.total or {}).get(column) for column in answer.columns):
         return "No rows."
     name = printable if answer.report == "sql" else heading  # a query's author chose its names
     columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns

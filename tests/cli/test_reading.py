@@ -2,9 +2,12 @@
 
 import io
 import json
+import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from telemetry import cli
@@ -63,6 +66,12 @@ def test_report_options_reach_the_report(telemetry):
     assert after["total"]["previous_cost_usd"] == 1206.5
 
 
+def test_a_limit_of_nothing_leaves_the_total(telemetry):
+    assert [line.split()[:2] for line in telemetry("report", "spend", "--limit", 0).splitlines() if "$" in line] == [
+        ["Total", "$1,206.50"]
+    ]
+
+
 def test_report_without_a_name_lists_them(telemetry):
     assert {"spend", "phases"} <= {row["name"] for row in telemetry("report", "--json")["rows"]}
 
@@ -80,6 +89,21 @@ def test_a_query_comes_from_an_argument_a_file_or_standard_input(telemetry, flee
     monkeypatch.setattr("sys.stdin", io.StringIO("\ufeff" + query))
     for source in ([query], ["-f", fleet.write("q.sql", query.encode("utf-16"))], ["-f", "-"]):
         assert telemetry("sql", *source, "--param", "team=WEB", "--json")["rows"] == [{"cost_usd": 2}]
+
+
+def test_a_parameter_may_be_named_like_an_option(telemetry):
+    lines = telemetry("sql", "select $by || $tz as x", "--param", "by=a", "--param", "tz=b").splitlines()
+    assert (lines[0], lines[4]) == ("sql: all history (UTC)", "ab")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_a_long_query_at_once_and_quietly(telemetry):
+    command = [sys.executable, "-m", "telemetry", "sql", "select sum(hash(range)) from range(100000000000)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        while process.poll() is None and psutil.Process(process.pid).cpu_times().user < 1.5:  # well past start-up
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=10)[0], process.returncode) == (b"", -signal.SIGINT)
 
 
 def test_the_summary_in_each_format(telemetry):

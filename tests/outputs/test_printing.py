@@ -110,6 +110,7 @@ def test_remarks_stay_out_of_the_data(capsys):
         ("failed_share", 0.125, "12.5%"),
         ("number", 12345, "12345"),
         ("score", 1200.0, "1,200"),
+        ("score", 1e300, "1e+300"),
     ],
 )
 def test_a_cell_shows_its_columns_unit(column, value, shown):
