@@ -24,6 +24,7 @@ readings as (
         min(at_us) as at_us,
         min(file_us) as file_us,
         min(position) as position,
+        count(model) as models,
         sum(cost_nano) as nano,
         sum(coalesce(unsplit_tokens, nullif(split_tokens, 0))) as tokens,
         count(min(at_us)) over (partition by line) = count(*) over (partition by line) as all_timed
@@ -37,6 +38,7 @@ numbered as (
         line,
         reading,
         row_number() over in_order as number,
+        lead(models) over in_order > 0 as next_has_models,
         nano < lag(nano ignore nulls) over in_order or tokens < lag(tokens ignore nulls) over in_order as fell
     from readings
     window in_order as (
@@ -56,11 +58,19 @@ judged as (
             or cache_read_tokens < lag(cache_read_tokens) over by_model
             or cache_write_tokens < lag(cache_write_tokens) over by_model
             or split_tokens - lag(split_tokens) over by_model < turn_tokens
-        ) as restarts
+        ) as restarts,
+        -- A model that the next reading leaves out has fallen to nothing.
+        running = 1 and model is not null and next_has_models
+        and coalesce(lead(numbered.number) over by_model, 0) <> numbered.number + 1 as vanishes
     from parts
     inner join numbered on numbered.line = parts.line and numbered.reading = parts.reading
     window by_model as (partition by parts.line, model order by numbered.number)
 )
 
-select *, count(case when restarts then 1 end) over (partition by line order by number) as stretch
+select
+    *,
+    count(case when restarts then 1 end) over (partition by line order by number)
+    + count(case when vanishes then 1 end) over (
+        partition by line order by number range between unbounded preceding and 1 preceding
+    ) as stretch
 from judged

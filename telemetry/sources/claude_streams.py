@@ -132,7 +132,9 @@ class ClaudeStream(Parser):
             counts = [count + earlier for count, earlier in zip(counts, self.turns_counts, strict=True)]
         self.turns_counts = counts
         fresh, output, read, written = counts
-        return {self.main_model or "": ModelUsage(fresh, output, read, written, line.total_cost_usd)}
+        # The cost is that of all models. Without one, the main model gives the tokens a price.
+        model = self.main_model if line.total_cost_usd is None else None
+        return {model or "": ModelUsage(fresh, output, read, written, line.total_cost_usd)}
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from telemetry.errors import BadRecordError
 from telemetry.facts import Context, Fact, Request, ToolCall
 from telemetry.sources.values import Count, Moment, decoder, maybe_micros
 
@@ -119,11 +118,9 @@ def _reply_id(message: Message, usage: Usage, context: Context, alias: str | Non
         return reply_id
     if alias:
         return f"reply:{alias}"
-    if not reply_id:
-        raise BadRecordError("a reply with usage has no id")
-    # Some gateways give every reply the same short id. The input counts tell one session's replies apart.
+    # Some gateways give every reply the same short id, or none. The input counts tell one session's replies apart.
     inputs = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
-    return ":".join([reply_id, context.session or "", *(str(count or 0) for count in inputs)])
+    return ":".join([reply_id or "", context.session or "", *(str(count or 0) for count in inputs)])
 
 
 def _request(

@@ -53,9 +53,9 @@ def init(session="s1", version="2.1.300"):
     return stream_line("system", session, subtype="init", cwd="/w/shop", model=OPUS, claude_code_version=version)
 
 
-def result(uuid, usd, total, turn, session="s1"):
+def result(uuid, usd, total, turn, session="s1", model=OPUS):
     """A result whose session has used `total` input tokens, `turn` of them in this turn."""
-    usage = {"usage": {"input_tokens": turn}, "modelUsage": {OPUS: {"inputTokens": total, "costUSD": usd}}}
+    usage = {"usage": {"input_tokens": turn}, "modelUsage": {model: {"inputTokens": total, "costUSD": usd}}}
     return stream_line("result", session, subtype="success", uuid=uuid, total_cost_usd=usd, result=SECRET, **usage)
 
 

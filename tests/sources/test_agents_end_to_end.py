@@ -2,6 +2,7 @@
 
 import json
 import os
+from random import Random
 
 import pytest
 from pytest import approx
@@ -39,6 +40,7 @@ def test_a_background_copy_leaves_its_requests_with_the_original_session(fleet):
         pytest.param(result("r2", 0.5, 500, 300), 0.5, 500, id="carries on"),
         pytest.param(result("r2", 0.1, 100, 100), 0.3, 300, id="falls"),
         pytest.param(result("r2", 0.5, 500, 500), 0.7, 700, id="grows by less than its turn"),
+        pytest.param(result("r2", 0.5, 500, 500, model=made.HAIKU), 0.7, 700, id="drops a model"),
         pytest.param(result("r2", 0, 0, 0), 0.2, 200, id="crashes"),
         pytest.param(result("r1", 0.2, 200, 200), 0.2, 200, id="is repeated"),
     ],
@@ -180,3 +182,20 @@ def test_vitals_by_day(fleet):
     rows = {str(row["day"]): tuple(row[column] for column in columns) for row in fleet.report("vitals").rows}
     assert rows == {"2026-06-01": (2, 0.7, 0.5, 3, None), "2026-06-02": (1, 0.6, 0.6, 1, None)}
     assert fleet.column("vitals", "team", "readings", since="2026-06-02") == {"swarm": 1}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_processes_add_up_however_their_stream_is_read(fleet, seed):
+    random, lines, spent = Random(seed), [], 0
+    for process in range(8):
+        session, model, total = random.choice(["s1", "s2"]), random.choice([made.OPUS, made.HAIKU]), 0
+        lines.append(init(session, random.choice(["2.1.100", "2.1.300"]) if seed % 2 else "2.1.300"))
+        for turn in range(random.randint(1, 3)):
+            tokens = random.randint(1, 900)
+            total, spent = total + tokens, spent + tokens
+            lines.append(result(f"r{process}-{turn}", total / 1000, total, tokens, session, model))
+    cut = random.randrange(len(lines))
+    fleet.ingest(fleet.write("run.jsonl", lines[:cut]))
+    fleet.ingest(fleet.append("run.jsonl", lines[cut:]))
+    fleet.ingest(fleet.write("copy.jsonl", lines))
+    assert spend(fleet, "cost_usd", "input_tokens") == approx((spent / 1000, spent))

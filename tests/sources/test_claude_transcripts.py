@@ -46,8 +46,9 @@ def test_a_subagent_in_a_progress_line_takes_the_outer_context():
     assert (request.id, request.context.session, request.at_us, request.rank) == ("msg_1", "s1", us(3), Rank.SIDE)
 
 
-def test_a_gateway_that_reuses_one_id_still_gives_separate_requests():
-    lines = [reply(reply="chat"), reply(reply="chat", output_tokens=900), reply(reply="chat", input_tokens=1500)]
+@pytest.mark.parametrize("name", ["chat", None])
+def test_a_gateway_without_true_ids_still_gives_separate_requests(name):
+    lines = [reply(reply=name), reply(reply=name, output_tokens=900), reply(reply=name, input_tokens=1500)]
     first, again, second = (request.id for request in read(ClaudeTranscript, lines))
     assert first == again != second
 
@@ -103,7 +104,7 @@ def test_lines_without_facts(line):
 
 @pytest.mark.parametrize(
     "line",
-    [reply(input_tokens=-1), reply(output_tokens=10**30), reply(reply=None), reply() | {"timestamp": "soon"}, [1]],
+    [reply(input_tokens=-1), reply(output_tokens=10**30), reply() | {"timestamp": "soon"}, [1]],
 )
 def test_a_broken_reply_is_refused(line):
     with pytest.raises((BadRecordError, msgspec.ValidationError)):
