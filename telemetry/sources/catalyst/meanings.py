@@ -145,10 +145,11 @@ def _worker_session(line: Line) -> list[Fact]:
 def _session_cost(line: Line) -> list[Fact]:
     """The status line's running total. Several of Catalyst's sessions may report one Claude session's."""
     cost = to_nano(msgspec.convert(line.payload.get("cost_usd"), Dollars | None, strict=False))
-    if cost is None or not line.context.session:
+    session, at_us = line.context.session, line.at_us
+    if cost is None or not session:
         return []
     # Readings of one second are put in rising order, or they could pass for a restart.
-    return [Rollup(line.context, line.at_us, "status-line", "", f"{line.at_us}:{cost}", cost_nano=cost, position=cost)]
+    return [Rollup(line.context, at_us, "status-line", session, f"{at_us}:{cost}", cost_nano=cost, position=cost)]
 
 
 _MEANINGS: dict[str, Meaning] = {

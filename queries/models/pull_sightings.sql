@@ -1,0 +1,37 @@
+-- description: One row per sighting of a pull request, with the host and repository that it belongs to.
+
+with sightings as (
+    select
+        stated.*,
+        owners.orchestrator, owners.ticket, owners.project, owners.directory, owners."user", owners.host,
+        owners.agent, owners.source, owners.labels,
+        owners.repo as ticket_repo,
+        owners.branch as ticket_branch,
+        own.repo as own_repo,
+        own.branch as own_branch,
+        own.ticket as own_ticket,
+        coalesce(owners.ticket, owners.session, owners.orchestrator) as run
+    from stored_pull_sightings as stated
+    inner join stored_contexts as own on own.id = stated.context_id
+    inner join owners on owners.context_id = stated.context_id
+)
+
+-- A bare number takes the place that its ticket named for that number, or else for another one.
+select
+    sightings.*,
+    coalesce(sightings.forge, named.forge, 'github.com') as pull_forge,
+    coalesce(sightings.own_repo, named.own_repo, sightings.ticket_repo) as pull_repo
+from sightings
+left join sightings as named
+    on named.run = sightings.run and sightings.forge is null
+    and named.own_repo = coalesce(sightings.own_repo, named.own_repo)
+qualify row_number() over (
+    partition by sightings.id
+    order by
+        named.number = sightings.number desc,
+        named.orchestrator is not distinct from sightings.orchestrator desc,
+        named.forge is null,
+        abs(named.at_us - sightings.at_us),
+        named.own_repo,
+        named.forge
+) = 1

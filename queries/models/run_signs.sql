@@ -1,0 +1,49 @@
+-- description: One row per run, with its last sign of life up to the window's end or now, whichever comes first.
+
+with own_sessions as (
+    select detail as own_session, min(ticket) as ticket, min(orchestrator) as orchestrator
+    from run_marks
+    where kind = 'session'
+    group by detail
+),
+
+-- A context's last time stands for all its heartbeats and requests. For a moment in its past, Catalyst's contexts have
+-- marks, and an agent's session is taken to have been alive throughout.
+signs as (
+    select
+        coalesce(owners.ticket, own_sessions.ticket) as ticket,
+        coalesce(owners.orchestrator, own_sessions.orchestrator) as orchestrator,
+        case
+            when owners.source = 'catalyst' and owners.last_us > least($until_us, $now_us) then owners.first_us
+            else owners.last_us
+        end as sign_us
+    from owners
+    left join own_sessions on own_sessions.own_session = owners.labels['catalyst.session.id']
+    where owners.source <> 'github' and owners.first_us <= least($until_us, $now_us)
+
+    union all
+
+    select
+        ticket,
+        orchestrator,
+        coalesce(at_us, least(started_us + 3600000000, context_last_us)) as sign_us
+    from run_marks
+    where coalesce(at_us, started_us) <= least($until_us, $now_us)
+)
+
+select
+    ticket,
+    orchestrator,
+    -- What names the ticket but no orchestrator counts for each of its runs, and the other way round.
+    least(
+        case
+            when orchestrator is null then max(max(sign_us)) over same_ticket
+            else greatest(max(sign_us), max(case when orchestrator is null then max(sign_us) end) over same_ticket)
+        end,
+        $until_us,
+        $now_us
+    ) as last_sign_us
+from signs
+where ticket is not null
+group by ticket, orchestrator
+window same_ticket as (partition by ticket)

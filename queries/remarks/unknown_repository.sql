@@ -1,0 +1,5 @@
+-- message: {count} pull requests have a number but no repository, so another source's record of them counts again. Ingest their signal files or Catalyst's state.json.
+
+select count(*) as count
+from pull_requests
+where repo is null and (state = 'open' or ended_at >= $since)
