@@ -30,7 +30,7 @@ def run_sql(
             remarks.append(Remark("rows_cut", f"Only the first {limit:,} rows are shown.", 1))
         return Answer(
             report="sql",
-            params={**(params or {}), **window.params()},
+            params=window.params() | ({"values": dict(params)} if params else {}),
             data_through=engine.data_through,
             remarks=remarks,
             columns=columns,
