@@ -11,7 +11,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from benchmarks.inputs.fleet import DAY, END, MODELS, PROJECTS, TOOLS, Ledger, hex_id, iso, new_uuid, usage
 
 JSON_LINES, PROTOBUF_FRAMES = "logs.jsonl", "logs.pb"
-_TURNS_PER_BATCH, _RECORDS_PER_TURN, _BATCHES_PER_SESSION = 12, 4, 9
+_TURNS_PER_BATCH, _RECORDS_PER_TURN = 128, 4  # a busy exporter sends full batches, of 512 records by default
 _VALUE_KINDS = {str: "stringValue", int: "intValue", float: "doubleValue"}
 
 
@@ -68,9 +68,7 @@ def write(folder: Path, records: int) -> dict[str, Any]:
     batches = max(1, records // (_TURNS_PER_BATCH * _RECORDS_PER_TURN))
     with (folder / JSON_LINES).open("wb") as lines, (folder / PROTOBUF_FRAMES).open("wb") as frames:
         for number in range(batches):
-            if number % _BATCHES_PER_SESSION == 0:
-                session = _Session(rng, number // _BATCHES_PER_SESSION, END - 8 * DAY + 7 * DAY * number // batches)
-            batch = session.batch(ledger)
+            batch = _Session(rng, number, END - 8 * DAY + 7 * DAY * number // batches).batch(ledger)
             lines.write(msgspec.json.encode(batch) + b"\n")
             body = ParseDict(batch, ExportLogsServiceRequest()).SerializeToString()
             frames.write(len(body).to_bytes(4) + body)

@@ -3,7 +3,8 @@
 --   session, day, week, month, basis, attributed_by, label
 -- default: team
 -- sort: -cost_usd
--- remarks: unpriced_model, mostly_unattributed, undated_spend, runs_without_cost, possible_double_count
+-- remarks: unpriced_model, mostly_unattributed, undated_spend, runs_without_cost, possible_double_count,
+--   metrics_without_session, inflated_metrics
 -- column cost_usd: The cost. Null if nothing in the row has a price.
 -- column input_tokens: Input that was neither read from the cache nor written to it.
 -- column output_tokens: Output, with thinking.

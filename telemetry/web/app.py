@@ -8,16 +8,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from telemetry.config import Workspace
-from telemetry.web.committer import Committer
 from telemetry.web.guards import Access, Guard
 from telemetry.web.receiver import Receiver
 from telemetry.web.replies import failure
 
 
-def create_app(workspace: Workspace, committer: Committer, access: Access) -> Starlette:
+def create_app(workspace: Workspace, receiver: Receiver, access: Access) -> Starlette:
     """A route finds the workspace in `request.app.state`, and fails by raising `HTTPException`."""
     app = Starlette(
-        routes=[Route("/health", _health), *Receiver(committer).routes()],
+        routes=[Route("/health", _health), *receiver.routes()],
         middleware=[Middleware(Guard, access)],
         exception_handlers={HTTPException: _failed},
     )

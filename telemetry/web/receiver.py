@@ -2,13 +2,11 @@
 
 import asyncio
 import logging
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import msgspec
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
@@ -18,12 +16,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from telemetry.errors import BadRecordError, TelemetryError
-from telemetry.facts import Fact, Rejected
-from telemetry.ingest.documents import mend
-from telemetry.ingest.parsing import describe
-from telemetry.sources.otlp.bodies import ENCODINGS, MAX_BODY_BYTES, BodyTooLargeError, inflated
-from telemetry.sources.otlp.export import read_json, read_protobuf
+from telemetry.sources.otlp.bodies import ENCODINGS, MAX_BODY_BYTES, BodyTooLargeError
+from telemetry.store.batch import Batch
 from telemetry.web.committer import Committer
+from telemetry.web.decoding import Body, Decoder
 from telemetry.web.replies import JSON, PROTOBUF, encoded, media_type
 
 MAX_HELD_BYTES = 2 * MAX_BODY_BYTES  # of all the bodies that are arriving or waiting for their commit
@@ -38,8 +34,8 @@ _log = logging.getLogger(__name__)
 
 
 class Receiver:
-    def __init__(self, committer: Committer) -> None:
-        self._committer = committer
+    def __init__(self, decoder: Decoder, committer: Committer) -> None:
+        self._decoder, self._committer = decoder, committer
         self._held_bytes = 0
 
     def routes(self) -> list[Route]:
@@ -51,11 +47,11 @@ class Receiver:
         try:
             with _as_http_errors():
                 await self._receive(request, body)
-                outcome = self._committer.submit(partial(_read, body, kind, encoding, signal))
-                rejects = await asyncio.wrap_future(outcome)
+                batch = await self._decoder.decode(Body(bytes(body), encoding, kind == PROTOBUF, signal))
+                await asyncio.wrap_future(self._committer.submit(batch))
         finally:
             self._held_bytes -= len(body)
-        return encoded(request, _success(signal, rejects))
+        return encoded(request, _success(signal, batch))
 
     async def _receive(self, request: Request, body: bytearray) -> None:
         if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
@@ -79,26 +75,12 @@ def _form(request: Request) -> tuple[str, str]:
     return kind, encoding
 
 
-def _read(received: bytearray, kind: str, encoding: str, signal: str) -> list[Fact]:
-    if not (body := inflated(bytes(received), encoding)):
-        return []
-    if kind == PROTOBUF:
-        return read_protobuf(body, signal)
-    try:
-        return read_json(body)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        # Agents cut long texts at a fixed length, which can leave half a character.
-        mended = mend(body)
-        if mended.broken or len(mended.records) != 1 or not body.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
-            raise
-        return read_json(mended.records[0])
-
-
-def _success(signal: str, rejects: list[Rejected]) -> Any:
+def _success(signal: str, batch: Batch) -> Any:
     response_type, count_field = _SIGNALS[signal]
-    if not rejects:
+    if not batch.rejects:
         return response_type()
-    return response_type(partial_success={count_field: len(rejects), "error_message": rejects[0].cause})
+    _line, cause, _key = batch.rejects[0]
+    return response_type(partial_success={count_field: batch.rejected, "error_message": cause})
 
 
 @contextmanager
@@ -107,10 +89,10 @@ def _as_http_errors() -> Iterator[None]:
         yield
     except HTTPException:
         raise
-    except BodyTooLargeError as problem:
-        raise HTTPException(413, str(problem)) from None
-    except (BadRecordError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as problem:
-        raise HTTPException(400, f"The body cannot be decoded: {describe(problem)}.") from None
+    except BodyTooLargeError:
+        raise HTTPException(413, "The body is over 64 MiB. Send smaller batches.") from None
+    except BadRecordError as problem:
+        raise HTTPException(400, f"The body cannot be decoded: {problem}.") from None
     except (TimeoutError, ClientDisconnect):
         raise _try_again(503, "The body did not arrive in time.") from None
     except TelemetryError as problem:

@@ -12,7 +12,9 @@ from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 from telemetry.web.app import create_app
 from telemetry.web.committer import Committer
+from telemetry.web.decoding import Decoder
 from telemetry.web.guards import TOKEN_VARIABLE, Access
+from telemetry.web.receiver import Receiver
 
 _GRACE_SECONDS = 10
 
@@ -20,8 +22,8 @@ _GRACE_SECONDS = 10
 def serve(workspace: Workspace, host: str, port: int, names: Iterable[str], ready: Callable[[str], None]) -> None:
     """Calls `ready` with the URL once clients can connect. A signal ends it after the open requests."""
     access = Access(host, os.environ.get(TOKEN_VARIABLE), names)
-    with listen(host, port) as listener, Committer(workspace.db) as committer:
-        server = http_server(create_app(workspace, committer, access))
+    with listen(host, port) as listener, Committer(workspace.db) as committer, Decoder() as decoder:
+        server = http_server(create_app(workspace, Receiver(decoder, committer), access))
         # Uvicorn raises the signal again once it has stopped. By default that would end the process on the spot.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)

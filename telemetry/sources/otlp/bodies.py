@@ -18,19 +18,18 @@ ENCODINGS = ("identity", "gzip", "zstd")
 
 
 class BodyTooLargeError(BadRecordError):
-    def __init__(self) -> None:
-        super().__init__("an export request is over 64 MiB; send smaller batches")
+    """An export request is over the limit, as it came or once inflated."""
 
 
-def inflated(body: bytes, encoding: str) -> bytes:
+def inflated(body: bytes, encoding: str, limit: int = MAX_BODY_BYTES) -> bytes:
     """The body without its compression. It is never inflated past the limit."""
     if encoding != "identity":
         packed = io.BytesIO(body)
         try:
             with gzip.GzipFile(fileobj=packed) if encoding == "gzip" else zstd.ZstdFile(packed) as stream:
-                body = stream.read(MAX_BODY_BYTES + 1)
+                body = stream.read(limit + 1)
         except (OSError, EOFError, zlib.error, zstd.ZstdError):
-            raise BadRecordError(f"an export request is not valid {encoding}") from None
-    if len(body) > MAX_BODY_BYTES:
+            raise BadRecordError(f"not valid {encoding}") from None
+    if len(body) > limit:
         raise BodyTooLargeError
     return body
