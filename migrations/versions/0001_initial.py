@@ -11,6 +11,11 @@ CREATE TABLE chunks (
     PRIMARY KEY (table_name, number)
 ) STRICT;
 
+CREATE TABLE closed_weeks (
+    week TEXT NOT NULL, zone TEXT NOT NULL, billing_account TEXT NOT NULL, remarks TEXT NOT NULL,
+    closed_us INTEGER NOT NULL, data_through_us INTEGER, PRIMARY KEY (week)
+) STRICT;
+
 CREATE TABLE contexts (
     id INTEGER NOT NULL, "key" BLOB NOT NULL, source TEXT NOT NULL, machine TEXT NOT NULL, agent TEXT,
     session TEXT, orchestrator TEXT, ticket TEXT, phase TEXT, project_key TEXT, project TEXT, repo TEXT,
@@ -123,6 +128,15 @@ CREATE TABLE snapshots (
 ) STRICT;
 CREATE UNIQUE INDEX snapshots_key ON snapshots ("key");
 
+CREATE TABLE statement_lines (
+    id INTEGER NOT NULL, week TEXT NOT NULL, day TEXT NOT NULL, corrects_period TEXT, team TEXT, cost_center TEXT,
+    project TEXT, ticket TEXT, model TEXT, agent TEXT, cost_nano INTEGER, list_nano INTEGER,
+    negotiated_nano INTEGER, input_tokens INTEGER, output_tokens INTEGER, cache_read_tokens INTEGER,
+    cache_write_tokens INTEGER, total_tokens INTEGER, unpriced_tokens INTEGER, PRIMARY KEY (id),
+    FOREIGN KEY(week) REFERENCES closed_weeks (week)
+) STRICT;
+CREATE INDEX statement_lines_day ON statement_lines (day);
+
 CREATE TABLE tool_calls (
     id INTEGER NOT NULL, "key" BLOB NOT NULL, context_id INTEGER NOT NULL, at_us INTEGER, record_id TEXT,
     name TEXT, failed INTEGER, PRIMARY KEY (id), FOREIGN KEY(context_id) REFERENCES contexts (id)
@@ -139,7 +153,7 @@ CREATE UNIQUE INDEX vitals_key ON vitals ("key");
 
 CHUNKED = """
 events snapshots vitals rollups cost_copies run_marks pull_sightings reviews session_marks tool_calls requests
-contexts labels rates rejects
+contexts labels rates rejects statement_lines
 """
 
 RENAME_CHUNK = """

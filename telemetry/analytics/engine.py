@@ -12,7 +12,7 @@ from telemetry.analytics.cache import Cache
 from telemetry.analytics.models import Models
 from telemetry.analytics.periods import Window, to_datetime
 from telemetry.analytics.placeholders import Placeholders
-from telemetry.analytics.snapshot import view_of
+from telemetry.analytics.snapshot import StoreView, view_of
 from telemetry.answers import Row
 from telemetry.config import Workspace
 
@@ -27,14 +27,23 @@ _OFFLINE: dict[str, Any] = {
 
 
 class Engine:
-    """`dimensions` lets models skip the work for costly ones that are not asked for. None asks for all."""
+    """`dimensions` lets models skip the work for costly ones that are not asked for. None asks for all.
 
-    def __init__(self, workspace: Workspace, window: Window, dimensions: Collection[str] | None = None) -> None:
+    `store` is a view that the caller has open already.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        window: Window,
+        dimensions: Collection[str] | None = None,
+        store: StoreView | None = None,
+    ) -> None:
         self.workspace = workspace
         self.window = window
         matched = [dimension for rule in workspace.config.teams for dimension in rule.match]
         with ExitStack() as stack:
-            self.store = stack.enter_context(view_of(workspace))
+            self.store = store or stack.enter_context(view_of(workspace))
             self.duck = stack.enter_context(duckdb.connect(config=_OFFLINE))
             self.duck.execute("set enable_progress_bar = false")
             self.cache = Cache(workspace.db, self.store.connection, self.duck)
@@ -47,6 +56,11 @@ class Engine:
         return self
 
     def __exit__(self, *failure: Any) -> None:
+        # On Ctrl-C DuckDB raises an error of its own, and leaves the query running for `close` to wait on.
+        if isinstance(failure[1], RuntimeError) and str(failure[1]) == "Query interrupted":
+            self.duck.interrupt()
+            self._resources.close()
+            raise KeyboardInterrupt from None
         self._resources.__exit__(*failure)
 
     @property

@@ -9,7 +9,7 @@ from telemetry.analytics.days import day_sql
 from telemetry.analytics.negotiated import negotiated_sql
 from telemetry.analytics.periods import Window
 from telemetry.analytics.snapshot import StoreView
-from telemetry.analytics.teams import attribution_sql
+from telemetry.analytics.teams import attribution_sql, cost_center_sql
 from telemetry.config import Config
 
 LAST_US = 253_402_214_400_000_000  # 9999-12-31
@@ -53,6 +53,8 @@ class Placeholders:
     def _expression(self, name: str, argument: str | None) -> str | None:
         if name == "attribution":
             return f"{attribution_sql(self._config.teams)}, {_CALENDAR}"
+        if name == "cost_center":
+            return cost_center_sql(self._config.teams)
         if name == "negotiated":
             return negotiated_sql(self._config)
         if name == "day" and argument:

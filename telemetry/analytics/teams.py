@@ -20,8 +20,23 @@ def attribution_sql(rules: list[TeamRule]) -> str:
     )
 
 
+def cost_center_sql(rules: list[TeamRule]) -> str:
+    """The cost center of the team's first rule that matches, else of its first that holds on that day."""
+    stating = [(rule, text(rule.cost_center)) for rule in rules if rule.cost_center]
+    branches = [
+        f"when team = {text(rule.name)} and {test(rule)} then {cost_center}"
+        for test in (_condition, _in_force)
+        for rule, cost_center in stating
+    ]
+    return f"case {' '.join(branches)} end" if branches else "cast(null as varchar)"
+
+
 def _condition(rule: TeamRule) -> str:
-    tests = [f"({' or '.join(matches(*match) for match in rule.match.items()) or 'false'})"]
+    return f"({' or '.join(matches(*match) for match in rule.match.items()) or 'false'}) and {_in_force(rule)}"
+
+
+def _in_force(rule: TeamRule) -> str:
+    tests = ["true"]
     if rule.from_:
         tests.append(f"day >= date '{rule.from_}'")
     if rule.until:

@@ -100,6 +100,23 @@ _facts("session_marks", *_columns(Text, "kind detail record_id"), Column("second
 _facts("tool_calls", *_columns(Text, "record_id name"), Column("failed", Integer))
 _keyed("rejects", *_columns(Integer, "at_us line"), *_columns(Text, "file cause"))
 
+_table(
+    "statement_lines",  # `store.closings` describes the columns
+    Column("week", Text, ForeignKey("closed_weeks.week"), nullable=False),
+    Column("day", Text, nullable=False),
+    *_columns(Text, "corrects_period team cost_center project ticket model agent"),
+    *_columns(Integer, f"cost_nano list_nano negotiated_nano {_TOKENS} total_tokens unpriced_tokens"),
+    Index("statement_lines_day", "day"),
+)
+Table(
+    "closed_weeks",
+    metadata,
+    Column("week", Text, primary_key=True),
+    *_columns(Text, "zone billing_account remarks", nullable=False),
+    Column("closed_us", Integer, nullable=False),
+    Column("data_through_us", Integer),
+    sqlite_strict=True,
+)
 Table(
     "cursors",
     metadata,

@@ -16,7 +16,7 @@ FACT_TABLES: dict[type[facts.Fact], str] = {
 }
 
 # The tables that queries can read.
-CHUNKED = (*FACT_TABLES.values(), "requests", "contexts", "labels", "rates", "rejects")
+CHUNKED = (*FACT_TABLES.values(), "requests", "contexts", "labels", "rates", "rejects", "statement_lines")
 
 
 def fact_columns(kind: type[facts.Fact]) -> list[str]:
