@@ -13,13 +13,17 @@ REPORTS = ("phases", "merge-latency", "spend")
 
 def demo(now: options.Now = None, output: options.Output = "table", as_json: options.Json = False) -> None:
     """Read an invented fleet into a store of its own, and show the three main reports."""
+    from filelock import FileLock
     from platformdirs import user_cache_path
 
     from telemetry.demo import build
 
     window = parse_window(Config(), now=now)
-    workspace = build(user_cache_path(APPLICATION, appauthor=False) / "demo", to_datetime(window.now_us))
-    write(_reports(workspace, window, options.chosen(output, as_json)))
+    folder = user_cache_path(APPLICATION, appauthor=False) / "demo"
+    with FileLock(folder / "building.lock"):
+        workspace = build(folder, to_datetime(window.now_us))
+        reports = _reports(workspace, window, options.chosen(output, as_json))
+    write(reports)
     say(_next_steps(workspace))
 
 
