@@ -1,5 +1,6 @@
 """`telemetry ingest`: read files, folders or standard input into the store."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,9 +39,11 @@ def ingest(
 
     workspace, labels = options.workspace(ctx), dict(options.pairs("--label", label)) or None
     if watch:
-        from telemetry.ingest.watch import watch_until_signal
+        from telemetry.ingest import watch as watching
 
-        result = watch_until_signal(workspace, paths or (), labels, say)
+        for ending in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
+            signal.signal(ending, signal.default_int_handler)
+        result = watching.watch(workspace, paths or (), labels, say)
     else:
         with progress_bar() as progress:
             result = run.ingest(workspace, paths or (), labels, progress)

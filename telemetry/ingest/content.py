@@ -106,7 +106,7 @@ def _sniff(blocks: Iterator[Block], origin: Origin, offset: int | None) -> Conte
         blank = False
         for value in _objects(record):
             invalid = False
-            if kind := recognise(value):
+            if kind := _claimed(value):
                 if kind.overwritten and not document:
                     return Content(kind, split_documents(ahead.rewind()))
                 return Content(kind, ahead.rewind(), None if document else offset)
@@ -117,6 +117,13 @@ def _sniff(blocks: Iterator[Block], origin: Origin, offset: int | None) -> Conte
     if expected and expected.overwritten:
         return Content(expected, iter([Block([], (), broken=[Broken(1, "not valid JSON")])]))
     return Content(expected, ahead.rewind(), invalid=invalid)
+
+
+def _claimed(value: Any) -> type[Parser] | None:
+    try:
+        return recognise(value)
+    except Exception:  # a record of a shape that no source foresaw proves nothing
+        return None
 
 
 def _objects(record: bytes) -> list[Any]:
@@ -146,8 +153,8 @@ class _Lookahead:
 
     def records(self) -> Iterator[bytes]:
         """The non-blank records, from the first."""
-        for block in list(self._seen):
-            yield from filter(None, block.records)
+        for seen in list(self._seen):
+            yield from filter(None, seen.records)
         while self._bytes < limits.MAX_SNIFFED_BYTES and (block := next(self._blocks, None)):
             self._seen.append(block)
             self._bytes += max(block.size, CHUNK_BYTES // 16) + 8 * len(block.records)  # an empty block costs too

@@ -13,7 +13,8 @@ from msgspec import Struct
 from telemetry.errors import TelemetryError
 from telemetry.ingest.locations import Place, skips_of
 
-_NEVER = (".git", "node_modules")
+_CHECKOUTS = (".git", "node_modules", "wt")
+_NEVER = (".git", "node_modules", "*-wal", "*-shm")
 _STORE_SUFFIXES = ("", "-wal", "-shm", "-journal", "-lock", "-cache")
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
@@ -37,13 +38,12 @@ class Scan:
         self.files: dict[str, Found] = {}
         self.unreadable: dict[str, str] = {}  # path and cause
         self.folders: dict[str, tuple[str, ...]] = {}  # each one entered, and the patterns skipped in it
-        self.fenced: list[str] = []  # the folders that were passed over
-        store = os.path.realpath(db)
-        self._store = {store + suffix for suffix in _STORE_SUFFIXES}
+        self.fenced: set[str] = set()  # checkouts that were passed over, which are too large to watch
+        self._store = _store_files(db)
         for place in places:
-            self.add(place)
+            self._add(place)
 
-    def add(self, place: Place) -> None:
+    def _add(self, place: Place) -> None:
         path = os.path.realpath(place.path)
         try:
             status = os.stat(path)
@@ -57,6 +57,11 @@ class Scan:
             if place.named:
                 raise unreadable(str(place.path), error.strerror) from None
             self._note(path, error)
+
+    def absorb(self, later: "Scan") -> None:
+        self.files |= later.files
+        self.folders |= later.folders
+        self.fenced |= later.fenced
 
     def admits(self, path: str) -> tuple[str, ...] | None:
         """The patterns to skip below `path`, or None if this scan would not have looked at it."""
@@ -86,8 +91,8 @@ class Scan:
             try:
                 path = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
                 if skipped(name) or path in self._store:
-                    if entry.is_dir():
-                        self.fenced.append(path)
+                    if name in _CHECKOUTS and entry.is_dir():
+                        self.fenced.add(path)
                 elif entry.is_dir():
                     subfolders.append((path, skip))
                 elif entry.is_file() and path not in self.files:
@@ -117,6 +122,11 @@ def found(path: str, status: os.stat_result, named: bool = False) -> Found:
 
 def unreadable(path: str, cause: str | None) -> TelemetryError:
     return TelemetryError(f"Cannot read {path}: {cause}. Check the path and its permissions.")
+
+
+def _store_files(db: Path) -> set[str]:
+    store = os.path.realpath(db)
+    return {store + suffix for suffix in _STORE_SUFFIXES}
 
 
 @cache

@@ -16,7 +16,7 @@ NOT_JSON = "not valid JSON"
 TOO_DEEP = "the JSON is nested too deeply"
 
 # Only a value's end is wanted, so the hooks build nothing.
-_scan = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len).raw_decode  # type: ignore[arg-type]
+_scan = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len).raw_decode
 _validate = msgspec.json.Decoder(msgspec.Raw).decode
 # Brackets and commas are passed over, which flattens arrays and pages. NULs are what a crash leaves in a log.
 _BETWEEN = re.compile(r"[\s\[\],\ufeff\x00\x1e]*")
@@ -89,7 +89,9 @@ class _Splitter:
 
     def _split(self, text: str, last: bool) -> tuple[Block, int]:
         """The objects in `text`, and where the unfinished one starts."""
-        records, lines, broken = [], [], []
+        records: list[bytes] = []
+        lines: list[int] = []
+        broken: list[Broken] = []
         position = counted = 0
         last_line = text.rstrip().rfind("\n")
         while (start := self._find_start(text, position)) < len(text):

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from telemetry.errors import TelemetryError
+from telemetry.errors import BadRecordError, TelemetryError
 from telemetry.ingest.discovery import Found, unreadable
 from telemetry.ingest.jobs import Failure, Job, Piece, same_position
 from telemetry.ingest.result import Progress
+from telemetry.store.connect import BUSY_SECONDS
 from telemetry.store.cursors import Cursor
 from telemetry.store.transaction import Transaction
 from telemetry.store.writer import Writer
@@ -24,25 +25,29 @@ _TURN_SECONDS = 0.01  # a pause between commits, in which a writer that is waiti
 class Intake(ExitStack):
     """An open store and its cursors. With `labels`, those replace the labels of every file that it reads."""
 
-    def __init__(self, db: Path, labels: dict[str, str] | None = None) -> None:
+    def __init__(self, db: Path, labels: dict[str, str] | None = None, patience: float = BUSY_SECONDS) -> None:
         super().__init__()
-        self.db, self.labels = db, labels
+        self.db, self.labels, self._patience = db, labels, patience
         self.added = self.rejected = 0
         self.failures: dict[str, str] = {}  # path and cause
 
     @cached_property
     def writer(self) -> Writer:
-        return self.enter_context(Writer(self.db))
+        return self.enter_context(Writer(self.db, self._patience))
 
     @cached_property
     def cursors(self) -> dict[str, Cursor]:
         # A new store is made only once the workers are busy, and never if a named file is refused.
         return self.writer.cursors() if self.db.exists() else {}
 
+    def reload(self) -> None:
+        """Takes note of what other processes did to the store."""
+        self.cursors = self.writer.cursors()
+
     def check_named(self, files: Collection[Found]) -> None:
         """Refuses a file that was named by itself and cannot be read, or is of no known kind."""
         for file in files:
-            if file.named and not (self._is_current(file) and self.cursors[file.name].source is not None):
+            if file.named and not (self.is_current(file) and self.cursors[file.name].source is not None):
                 _check_kind(file)
 
     def read(self, files: Collection[Found], progress: Progress | None = None) -> None:
@@ -66,19 +71,19 @@ class Intake(ExitStack):
         with self.transaction() as transaction:
             transaction.mark_fed()
 
-    def _is_current(self, file: Found) -> bool:
+    def is_current(self, file: Found) -> bool:
         cursor = self.cursors.get(file.name)
         return bool(cursor and cursor.settled and cursor.size == file.size and cursor.modified_ns == file.modified_ns)
 
     def _plan(self, files: Collection[Found]) -> list[Job]:
         if self.labels is None:
-            return [Job(file, self.cursors.get(file.name)) for file in files if not self._is_current(file)]
+            return [Job(file, self.cursors.get(file.name)) for file in files if not self.is_current(file)]
         remembered = self.writer.file_labels() if self.db.exists() else {}
         # Labels attach to what a file holds, so new ones need it read from zero.
         return [
             Job(file, None if relabelled else self.cursors.get(file.name))
             for file in files
-            if (relabelled := remembered.get(file.name, {}) != self.labels) or not self._is_current(file)
+            if (relabelled := remembered.get(file.name, {}) != self.labels) or not self.is_current(file)
         ]
 
     def _store(self, pieces: Iterator[Piece | Failure]) -> list[Found]:
@@ -138,6 +143,8 @@ def _check_kind(file: Found) -> None:
         known = is_known(file)
     except OSError as error:
         raise unreadable(file.path, error.strerror) from None
+    except BadRecordError as error:
+        raise unreadable(file.path, str(error)) from None
     if not known:
         raise unknown_kind(file.name)
 

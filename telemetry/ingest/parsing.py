@@ -40,8 +40,10 @@ class Parsing:
             self._batch.reject(broken.line, broken.cause, broken.content)
 
     def finish(self) -> None:
-        if facts := [*self.parser.finish(self._origin)]:
-            self._batch.add(facts)
+        try:
+            self._batch.add([*self.parser.finish(self._origin)])
+        except Exception as error:
+            self._batch.reject(0, describe(error), b"")
 
     def take(self) -> Batch:
         batch, self._batch = self._batch, Batch()

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from telemetry.errors import TelemetryError
+from telemetry.errors import BadRecordError, TelemetryError
 from telemetry.ingest.content import Content, identify
 from telemetry.ingest.discovery import Found, found
 from telemetry.ingest.documents import is_unfinished
@@ -38,7 +38,7 @@ def read(job: Job) -> Iterator[Piece | Failure]:
             yield from _Reading(job, stream).pieces()
     except OSError as error:
         yield Failure(job.file, error.strerror or str(error), isinstance(error, FileNotFoundError))
-    except TelemetryError as error:
+    except (TelemetryError, BadRecordError) as error:
         yield Failure(job.file, str(error))
 
 
@@ -49,7 +49,7 @@ def divide(job: Job) -> list[Job]:
     try:
         with open(job.file.path, "rb") as stream:
             return _Reading(job, stream).ranges()
-    except (OSError, TelemetryError):
+    except (OSError, TelemetryError, BadRecordError):
         return [job]  # reading it will say what is wrong
 
 
@@ -71,7 +71,7 @@ class _Reading:
         self._parser = self._resumed(job.cursor) if job.cursor else None
         self._before = job.cursor if self._parser is not None else None
         stream.seek(self._before.offset if self._before else 0)
-        if self._before:
+        if self._before and self._parser is not None:
             lines = split_lines(read_chunks(stream, self._end - self._before.offset), self._before.line)
             self._content = Content(type(self._parser), lines, self._before.offset)
         else:
