@@ -3,21 +3,31 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 import msgspec
 import pandas as pd
 
 from telemetry.analytics.adhoc import run_sql
-from telemetry.analytics.periods import When, parse_window
+from telemetry.analytics.periods import When, parse_period, parse_week_or_month, parse_window
 from telemetry.analytics.reports import list_reports, run_report
 from telemetry.analytics.summary import summarise
 from telemetry.answers import Answer
+from telemetry.checks.budgets import Which
+from telemetry.checks.run import has_passed, run_checks
+from telemetry.checks.webhook import send_alerts
 from telemetry.config import locate
 from telemetry.config.workspace import AnyPath
 from telemetry.errors import TelemetryError
 from telemetry.ingest.result import IngestResult
 from telemetry.ingest.run import ingest
+from telemetry.outputs.checks import describe
+from telemetry.outputs import statements
+from telemetry.statements.cents import parse_invoice
+from telemetry.statements.closing import close_week
+from telemetry.statements.reprice import reprice
+from telemetry.statements.rows import to_answer
 
 
 class Times(TypedDict, total=False):
@@ -74,10 +84,54 @@ class Telemetry:
         window = parse_window(self._workspace.config, **times)
         return _frame(run_sql(self._workspace, query, window, dict(params or {})))
 
+    def check(
+        self, *, period: Which = "current", webhook: bool = False, tz: str | None = None, now: When = None
+    ) -> pd.DataFrame:
+        """The rows of the config's rules. `attrs["passed"]` is the verdict. Alerts are sent only with `webhook`."""
+        answer = run_checks(self._workspace, parse_window(self._workspace.config, tz=tz, now=now), period)
+        if webhook:
+            answer.remarks += send_alerts(self._workspace, answer, describe)
+        frame = _frame(answer)
+        frame.attrs["passed"] = has_passed(answer)
+        return frame
+
     def summary(self, limit: int = 20, *, now: When = None) -> dict[str, Any]:
         """What `telemetry --json` prints, with times as `datetime`."""
         _check_limit(limit)
         return _builtins(summarise(self._workspace, limit, parse_window(self._workspace.config, now=now)))
+
+    def export(
+        self,
+        *,
+        week: str | None = None,
+        month: str | None = None,
+        detail: bool = False,
+        invoice_total: str | float | Decimal | None = None,
+        out: AnyPath | None = None,
+        format: statements.Format | None = None,
+        tz: str | None = None,
+        now: When = None,
+    ) -> pd.DataFrame:
+        """A statement's rows. With `out` it is also saved, in `format` or in the one that the file's name says."""
+        clock = parse_window(self._workspace.config, tz=tz, now=now)
+        period = parse_week_or_month(week, month, clock.today)
+        path = None if out is None else Path(out).expanduser()
+        output = format or (statements.format_of(path) if path else "csv")
+        answer, content = statements.export(
+            self._workspace, period, clock, output, detail, parse_invoice(invoice_total)
+        )
+        if path:
+            statements.save(content, path, self._workspace)
+        return _frame(answer)
+
+    def close(self, week: str, *, force: bool = False, tz: str | None = None, now: When = None) -> pd.DataFrame:
+        """Freezes a week, and returns its statement's rows."""
+        clock = parse_window(self._workspace.config, tz=tz, now=now)
+        return _frame(to_answer(close_week(self._workspace, parse_period("week", week, clock.today), clock, force)))
+
+    def reprice(self, *, apply: bool = False, tz: str | None = None) -> pd.DataFrame:
+        """What today's list prices would move, by model and week. `apply` moves it."""
+        return _frame(reprice(self._workspace, parse_window(self._workspace.config, tz=tz), apply))
 
 
 def _check_limit(limit: int | None) -> None:

@@ -128,6 +128,12 @@ def parse_period(unit: Unit, text: str, today: date) -> Period:
     return period
 
 
+def parse_week_or_month(week: str | None, month: str | None, today: date) -> Period:
+    if (week is None) == (month is None):
+        raise TelemetryError("Give one period: --week 2026-W27, --week last or --month 2026-07.")
+    return parse_period("week" if month is None else "month", week or month or "", today)
+
+
 def _named_period(text: str) -> Period | None:
     if found := re.fullmatch(r"(\d{4})-?[Ww](\d\d?)", text):
         return Period("week", date.fromisocalendar(int(found[1]), int(found[2]), 1))

@@ -14,8 +14,12 @@ COMMANDS = {
     "ingest": "telemetry.cli.ingest:ingest",
     "pull": "telemetry.cli.pull:pull",
     "report": "telemetry.cli.report:report",
+    "check": "telemetry.cli.check:check",
     "serve": "telemetry.cli.serve:serve",
     "sql": "telemetry.cli.sql:sql",
+    "export": "telemetry.cli.export:export",
+    "close": "telemetry.cli.close:close",
+    "db": "telemetry.cli.db:db",
     "doctor": "telemetry.cli.doctor:doctor",
     "demo": "telemetry.cli.demo:demo",
 }

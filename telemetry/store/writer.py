@@ -117,3 +117,10 @@ class Writer:
 
     def _unwritable(self, error: OSError) -> TelemetryError:
         return TelemetryError(f"Cannot write the store {self.db}: {error.strerror}. Pass another --db.")
+
+
+def existing_writer(db: Path) -> Writer:
+    """A writer for a command that changes a store but must not create one."""
+    with connect.reading(db):  # refuses a missing one
+        pass
+    return Writer(db)

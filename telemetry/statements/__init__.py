@@ -1,0 +1,1 @@
+"""Statements of who spent what: they add up to the cent, and stay put once closed."""
