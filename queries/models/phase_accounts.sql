@@ -24,7 +24,7 @@ neighbours as (
         *,
         lag(case when not is_end then started_us end) over attempts as open_since_us,
         lag(case when is_end then at_us end) over attempts as previous_end_us,
-        lead(case when kind = 'launch' then at_us end) over attempts as next_launch_us
+        lead(case when kind <> 'end' then started_us end) over attempts as next_start_us
     from marks
     window attempts as (
         partition by ticket, phase, from_file order by at_us, kind = 'file-end', kind, started_us, detail
@@ -39,7 +39,7 @@ attempts as (
             when not is_end then at_us
             when open_since_us is not null then open_since_us
             -- A phase that ends in the second of its launch.
-            when next_launch_us = at_us and coalesce(at_us - started_us, 0) < 5000000 then at_us
+            when next_start_us = at_us and coalesce(at_us - started_us, 0) < 5000000 then at_us
             else started_us
         end as attempt_us
     from neighbours
@@ -57,6 +57,6 @@ select
     case when not from_file or max(at_us) filter (where is_end) = max(at_us) then max(at_us) filter (where is_end) end
         as ended_us,
     arg_max(detail, at_us) filter (where is_end) as outcome,
-    max(next_launch_us) filter (where next_launch_us > attempt_us) as next_launch_us
+    max(next_start_us) filter (where next_start_us > attempt_us) as next_start_us
 from attempts
 group by ticket, phase, from_file, attempt_us, case when attempt_us is null then at_us end

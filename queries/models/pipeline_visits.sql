@@ -12,11 +12,11 @@ with matched as (
         and case
             when logged.started_us is null then
                 logged.ended_us >= own.started_us
-                and (own.ended_us is null or logged.ended_us <= own.ended_us + 300000000)
+                and coalesce(logged.ended_us <= least(own.ended_us + 300000000, own.next_start_us), true)
             when logged.ended_us is null then
                 (own.started_us is null or own.phase = 'monitor-merge' or own.started_us <= logged.started_us + 300000000)
                 and coalesce(own.ended_us, own.last_us + 300000000) >= logged.started_us
-                and (logged.next_launch_us is null or coalesce(own.ended_us, own.started_us) <= logged.next_launch_us)
+                and coalesce(coalesce(own.ended_us, own.started_us) <= logged.next_start_us, true)
             else
                 (own.started_us < logged.ended_us or own.started_us = logged.started_us)
                 and (coalesce(own.ended_us, own.last_us + 300000000) > logged.started_us or own.ended_us = logged.ended_us)

@@ -15,6 +15,7 @@ RESUME = "resume"  # it no longer does
 SIGNAL = "signal"  # a worker last wrote its signal file, which names its `pid`
 ALIVE = "alive"  # the run logged something in the hour that begins at `started_us`
 SESSION = "session"  # `detail` is Catalyst's own id for a session of the run
+VERIFICATION_FAILED = "verification-failed"
 ORCHESTRATOR_END = "orchestrator-end"  # the context names no ticket
 
 ENDED_STATUSES = frozenset(

@@ -161,6 +161,7 @@ _MEANINGS: dict[str, Meaning] = {
     "worker-phase-advanced": _status_changes,
     "worker-pr-created": _pull_opened,
     "worker-pr-merged": _pull_merged,
+    "verification-failed": lambda line: line.mark(marks.VERIFICATION_FAILED),
     "attention-raised": _attention,
     "attention-resolved": lambda line: line.mark(marks.RESUME),
     **dict.fromkeys(("orchestrator-completed", "orchestrator-failed"), _orchestrator_end),
