@@ -105,7 +105,8 @@ class _Splitter:
                 if unfinished and len(text) - start <= MAX_RECORD_BYTES:
                     return Block(records, lines, broken=broken), start - _indent(text, start)
                 cause = TOO_LONG if unfinished else TOO_DEEP if isinstance(error, RecursionError) else NOT_JSON
-                broken.append(Broken(self._line, cause, text[start : failed_at + 80].encode(), failed_at > last_line))
+                content = text[start : min(failed_at + 80, start + MB)].encode()
+                broken.append(Broken(self._line, cause, content, cause == NOT_JSON and failed_at > last_line))
                 self._next_object = re.compile(rf"^[ \t]{{0,{_indent(text, start)}}}[\[{{]", re.MULTILINE)
                 position = start + 1
                 continue

@@ -72,7 +72,7 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, msgspec.ValidationError):
         cause, field = _SAFE_CAUSE.match(str(error)), _FIELD.search(str(error))
-        return (cause[0] if cause else "Invalid value") + (f" at `{field[1]}`" if field else "")
+        return cause[0] + (f" at `{field[1]}`" if field else "") if cause else "a value is not of the expected form"
     if isinstance(error, msgspec.DecodeError):
         return NOT_JSON
     return (
