@@ -1,0 +1,3 @@
+-- description: Spend by the phase that its source states, else the one that its ticket was in.
+-- same as: spend
+-- default: phase
