@@ -1,5 +1,5 @@
 -- description: The window's spend by context, model, day and basis, with its team. Summing first leaves thousands of
---   rows to attribute instead of millions.
+--   rows to attribute instead of millions. It starts at $earliest, and no row has spend from both sides of $since.
 
 with sums as (
     select
@@ -17,8 +17,8 @@ with sums as (
         sum(total_tokens) as total_tokens,
         sum(unpriced_tokens) as unpriced_tokens
     from spend_items
-    where $all_history or (at_us >= $since_us and at_us < $until_us)
-    group by context_id, session, phase, model, basis, day
+    where $all_history or (at_us >= $earliest_us and at_us < $until_us)
+    group by context_id, session, phase, model, basis, day, at_us >= $since_us
 ),
 
 placed as (

@@ -25,6 +25,7 @@ class Placeholders:
         since_us = 0 if window.since_us is None else window.since_us
         until_us = LAST_US if window.until_us is None else window.until_us
         self.times = {"since": since_us, "until": until_us, "now": window.now_us}
+        self.times["earliest"] = since_us  # budgets set it back, to have `spend_sums` cover their periods too
 
     def fill(self, sql: str, by: str = "{by}") -> str:
         """The SQL with every known placeholder replaced. `by` is the text for `{by}`."""

@@ -1,0 +1,1 @@
+"""Budgets and health rules, and the alerts that they raise."""
