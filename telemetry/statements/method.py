@@ -42,7 +42,7 @@ def method_notes(answer: Answer) -> Iterator[tuple[str, str]]:
         yield "Months", _MONTH
     yield (
         "Tracing",
-        "`telemetry report spend --by session,basis --where ticket=KEY` shows what a ticket's cost is made of.",
+        "To see what a ticket's cost is made of: telemetry report spend --by session,basis --where ticket=KEY",
     )
     for remark in answer.remarks:
         yield "Remark", remark.message

@@ -13,7 +13,8 @@ _HEADING = {"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": T
 _ROW = {"bottom": 1, "bottom_color": "#E1E5EA"}
 _TOTAL = {"bold": True, "top": 1, "bottom": 6}
 _TEXT = {"align": "left", "indent": 1}
-_MIN_WIDTH, _MAX_WIDTH = 13, 44
+_NUMBER = {"align": "right", "indent": 1}
+_MIN_WIDTH, _MAX_WIDTH = 14, 44
 
 
 class Column(NamedTuple):
@@ -44,7 +45,7 @@ class Sheet:
         self.page.freeze_panes(HEADING_ROW + 1, 0)
         self.page.repeat_rows(HEADING_ROW)
         for index, (key, column) in enumerate(columns.items()):
-            style = {"num_format": _NUMBER_FORMATS[column.unit], "align": "right"} if column.unit else _TEXT
+            style = _NUMBER | {"num_format": _NUMBER_FORMATS[column.unit]} if column.unit else _TEXT
             self.text(HEADING_ROW, index, column.heading, **_HEADING, **style)
             values = [row.get(key) for row in rows]
             self._cells(HEADING_ROW + 1, index, values, style | _ROW)
@@ -66,4 +67,4 @@ class Sheet:
 def _width(column: Column, values: list[Any]) -> int:
     shown = (value if isinstance(value, str) else f"{value:,.0f}" for value in values if value is not None)
     longest = max(map(len, [*column.heading.split(), *shown]), default=0)
-    return min(max(longest + 4, _MIN_WIDTH), _MAX_WIDTH)
+    return min(max(longest + 5, _MIN_WIDTH), _MAX_WIDTH)

@@ -51,7 +51,7 @@ def _summary(sheet: Sheet, now: Answer, before: Answer) -> None:
         "cost": Column("Total", "usd"),
         "share": Column("Share of total", "share"),
         **({"invoice": Column("Share of invoice", "usd")} if "invoice_usd" in now.columns else {}),
-        "previous": Column(f"Usage in {before.params['period']}", "usd"),
+        "previous": Column(f"Usage in\n{before.params['period']}", "usd"),
         "change": Column("Change in usage", "usd"),
         "growth": Column("Change in %", "growth"),
     }
