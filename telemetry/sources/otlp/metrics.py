@@ -43,7 +43,7 @@ def read_point(point: Any, metric: Any, sender: Sender) -> list[Fact]:
     if at_us is None:
         raise BadRecordError("a metric point has no time")
     # A new start makes a new series, whose first value counts whole.
-    series = fingerprint(sender.identity, metric.name, own, int(point.start_time_unix_nano or 0))
+    series = fingerprint(sender.identity, metric.name, own, point.start_time_unix_nano or 0)
     reading, model, running = str(int(point.time_unix_nano)), word(own, "model"), _is_cumulative(metric)
     if not context.session:
         # There is no telling which requests it repeats, so it can be queried but is no spend.

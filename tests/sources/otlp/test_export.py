@@ -284,3 +284,37 @@ def test_damaged_protobuf_is_read_or_refused(request, data):
         assert len(read_protobuf(bytes(body))) <= 2
     except BadRecordError as error:
         assert str(error) == "not an OTLP export request in protobuf"
+
+
+def replacements(node, odd):
+    """Copies of `node` with one part replaced by `odd`, for each part in turn."""
+    yield odd
+    if isinstance(node, dict):
+        yield from (node | {key: new} for key, old in node.items() for new in replacements(old, odd))
+    elif isinstance(node, list | tuple):
+        yield from ([*node[:at], new, *node[at + 1 :]] for at, old in enumerate(node) for new in replacements(old, odd))
+
+
+ODD = [None, True, -1, 10**400, 1e300, "", "NaN", "Infinity", [], [None], {}]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [*ODD, *map(value, [[1], {"a": 1}, True, 1e300, 10**30]), {"doubleValue": "NaN"}],
+    ids=lambda odd: f"{odd!r:.30}",
+)
+def test_no_odd_value_anywhere_in_a_record_harms_its_neighbour(fleet, odd):
+    stamped = codex_event(input_token_count="9", output_token_count="1")
+    tokens = metric(CUMULATIVE, point(1, 1, type="input") | {"flags": 0}, name="claude_code.token.usage")
+    facts = []
+    for wrap, record, neighbour in [
+        (logs, api_request(more={"event.sequence": 1, "worker.ticket": "PAY-1"}), api_request("req_good")),
+        (logs, stamped, api_request("req_good")),
+        (traces, chat(), chat("00000000000000a2")),
+        (metrics, tokens, metric(DELTA, point(1, 1))),
+    ]:
+        expected = read_json(as_json(wrap(neighbour)))[-1]
+        for changed in replacements(record, odd):
+            facts += read_json(as_json(wrap(changed, neighbour)))
+            assert facts[-1] == expected
+    assert fleet.store(*facts)
