@@ -94,21 +94,26 @@ proposed as (
 ),
 
 visited as (
-    select ticket, count(*) as visits, min(epoch_us(started_at)) as started_us, max(epoch_us(last_sign_at)) as sign_us
+    select ticket, count(*) as visits, min(epoch_us(started_at)) as started_us
     from phase_visits
     group by ticket
+),
+
+-- A run that goes on past the window's end has marks to tell how far it had got.
+marked as (
+    select ticket, max(at_us) as marked_us from run_marks where at_us < $until_us group by ticket
 ),
 
 joined as (
     select
         worked.ticket,
         least(worked.first_us, opened_us, started_us) as first_us,
-        greatest(worked.last_us, ended_us, sign_us) as last_us,
+        greatest(worked.last_us, ended_us, marked_us) as last_us,
         coalesce(proposed.repo, worked.repo) as repo,
         coalesce(places.project_key, worked.project) as project,
         places.branch, places.directory, worked.orchestrator, worked."user", worked.host, worked.agent, labels,
         merged_us, cost_nano, total_tokens, unpriced_tokens, sessions, visits, prs, merged_prs, open_prs,
-        {day(coalesce(merged_us, greatest(worked.last_us, ended_us, sign_us)))} as day,
+        {day(coalesce(merged_us, greatest(worked.last_us, ended_us, marked_us)))} as day,
         cast(null as varchar) as phase,
         cast(null as varchar) as model,
         cast(null as varchar) as source,
@@ -116,6 +121,7 @@ joined as (
     from worked
     left join proposed on proposed.ticket = worked.ticket
     left join visited on visited.ticket = worked.ticket
+    left join marked on marked.ticket = worked.ticket
     left join ticket_contexts as places on places.ticket = worked.ticket
 )
 

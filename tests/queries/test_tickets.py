@@ -62,6 +62,8 @@ def test_a_window_takes_a_ticket_by_its_merge_with_its_whole_cost(shop):
 def test_a_ticket_is_as_it_stood_when_the_window_ended(shop):
     (row,) = shop.report("tickets", "outcome", until="2026-06-01T02:00:00Z", now=NOW).rows
     assert (row["outcome"], row["cost_usd"], row["visits"], row["prs"]) == ("pending", 2, 1, 0)
+    between = {"since": "2026-06-01T01:30:00Z", "until": "2026-06-01T02:30:00Z"}  # only its status changed
+    assert shop.column("tickets", "ticket", "cost_usd", now=NOW, **between) == {"PAY-1": 2}
 
 
 def test_a_tickets_cost_is_split_among_its_merged_pull_requests(shop):
