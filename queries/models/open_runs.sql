@@ -43,10 +43,12 @@ timed as (
         $until >= $now and list_contains($gone_pids, conditions.process.pid)
             and lower(split_part(conditions.process.host, '.', 1)) = lower(split_part($machine, '.', 1)) as is_gone,
         (epoch_us(moment) - epoch_us(started_at)) / 1e6 as phase_seconds,
-        (epoch_us(moment) - epoch_us(greatest(last_sign_at, started_at))) / 1e6 as silent_seconds
+        (epoch_us(moment) - greatest(run_signs.last_sign_us, epoch_us(started_at))) / 1e6 as silent_seconds
     from under_way
     left join conditions
         on conditions.ticket = under_way.ticket and conditions.orchestrator is not distinct from under_way.orchestrator
+    left join run_signs
+        on run_signs.ticket = under_way.ticket and run_signs.orchestrator is not distinct from under_way.orchestrator
 )
 
 select

@@ -53,6 +53,7 @@ select
     from_file,
     attempt_us as started_us,
     arg_max(context_id, context_order) as context_id,
+    arg_max(orchestrator, context_order) as orchestrator,
     max(at_us) as last_us,
     case when not from_file or max(at_us) filter (where is_end) = max(at_us) then max(at_us) filter (where is_end) end
         as ended_us,

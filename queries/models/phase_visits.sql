@@ -10,7 +10,6 @@
 -- column abandoned_at: When the visit was given up for lost. Null unless it is abandoned.
 -- column seconds: The length of an ended visit.
 -- column open_seconds: The age of an open visit.
--- column last_sign_at: The run's last sign of life.
 -- column waits_for_merge: Whether the phase is a wait for a pull request to merge.
 -- column project: The ticket's project.
 -- column repo: The run's repository, else that of its ticket.
@@ -27,81 +26,24 @@
 -- column team: The team that the visit belongs to.
 -- column attributed_by: The step that chose the team.
 
-with stated as (
-    select context_id, phase, started_us, ended_us, outcome, cast(null as bigint) as relaunched_us from status_visits
-    union all
-    select context_id, phase, started_us, ended_us, outcome, relaunched_us from pipeline_visits
+with settled as (
+    select
+        *,
+        case when left_us < $until_us then 'ended' when lost_us < $until_us then 'abandoned' else 'open' end as state
+    from visit_ends
+    where started_us < $until_us
 ),
 
-visits as (
+owned as (
     select
+        settled.*,
         owners.orchestrator, owners.ticket, owners.project, owners.repo, owners.branch, owners.directory,
         owners."user", owners.host, owners.agent, owners.source, owners.labels,
-        stated.*,
-        stated.phase in ('pr-created', 'merging', 'monitor-merge') as waits_for_merge
-    from stated
-    inner join owners on owners.context_id = stated.context_id
-    where stated.started_us < $until_us
-),
-
--- What may close a visit that has no stated end. Its pull request is its run's, and the nearest in time.
-inferred as (
-    select
-        visits.*,
-        run_signs.last_sign_us,
-        pulls.state as pull_state,
-        case when pulls.ended_us <= coalesce(visits.relaunched_us, pulls.ended_us)
-            then greatest(pulls.ended_us, visits.started_us)
-        end as pull_ended_us,
-        case
-            when visits.waits_for_merge then visits.relaunched_us
-            else least(
-                visits.relaunched_us,
-                ends.at_us,
-                case when greatest(run_signs.last_sign_us, visits.started_us) + 604800000000 <= $now_us
-                    then greatest(run_signs.last_sign_us, visits.started_us) + 604800000000  -- 7 days
-                end
-            )
-        end as lost_us
-    from visits
-    left join run_signs
-        on run_signs.ticket = visits.ticket and run_signs.orchestrator is not distinct from visits.orchestrator
-    left join run_marks as ends
-        on ends.kind = 'orchestrator-end' and ends.orchestrator = visits.orchestrator
-        and ends.at_us >= visits.started_us and visits.ended_us is null
-    left join pulls
-        on pulls.ticket = visits.ticket and visits.waits_for_merge and visits.ended_us is null
-        and (pulls.orchestrator = visits.orchestrator or pulls.ended_us is null or pulls.ended_us >= visits.started_us)
-    qualify visits.ended_us is not null or row_number() over (
-        partition by visits.context_id, visits.phase, visits.started_us, visits.ended_us
-        order by
-            ends.at_us,
-            coalesce(pulls.orchestrator = visits.orchestrator, false) desc,
-            coalesce(pulls.ended_us < visits.started_us, false),
-            abs(pulls.first_us - visits.started_us),
-            pulls.number
-    ) = 1
-),
-
-settled as (
-    select
-        *,
-        greatest(coalesce(ended_us, pull_ended_us), started_us) as left_us,
-        case
-            when coalesce(ended_us, pull_ended_us) < $until_us then 'ended'
-            when coalesce(ended_us, pull_ended_us) is null and lost_us < $until_us then 'abandoned'
-            else 'open'
-        end as state
-    from inferred
-),
-
-dated as (
-    select
-        *,
         {day(case state when 'ended' then left_us when 'abandoned' then lost_us else started_us end)} as day,
         cast(null as varchar) as model,
         cast(null as varchar) as session
     from settled
+    inner join owners on owners.context_id = settled.context_id
 )
 
 select
@@ -109,15 +51,14 @@ select
     ticket,
     phase,
     state,
-    case when state <> 'ended' then state when ended_us is null then pull_state else outcome end as outcome,
+    case when state = 'ended' then outcome else state end as outcome,
     make_timestamp(started_us) as started_at,
     make_timestamp(case when state = 'ended' then left_us end) as ended_at,
     make_timestamp(case when state = 'abandoned' then lost_us end) as abandoned_at,
     case when state = 'ended' then (left_us - started_us) / 1e6 end as seconds,
     case when state = 'open' then greatest(least($until_us, $now_us) - started_us, 0) / 1e6 end as open_seconds,
-    make_timestamp(last_sign_us) as last_sign_at,
     waits_for_merge,
     project, repo, branch, directory, "user", host, agent, source, labels,
     day,
     {attribution}
-from dated
+from owned

@@ -33,6 +33,7 @@ visits as (
         ticket,
         phase,
         coalesce(min(context_id) filter (where not from_file), arg_max(context_id, last_us)) as context_id,
+        coalesce(min(orchestrator) filter (where not from_file), min(orchestrator)) as orchestrator,
         coalesce(min(started_us) filter (where not from_file), max(started_us)) as started_us,
         coalesce(min(ended_us) filter (where not from_file), max(ended_us)) as ended_us,
         coalesce(min(outcome) filter (where not from_file), arg_max(outcome, ended_us)) as outcome

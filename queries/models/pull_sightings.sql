@@ -13,7 +13,8 @@ with sightings as (
         coalesce(owners.ticket, owners.session, owners.orchestrator) as run
     from stored_pull_sightings as stated
     inner join stored_contexts as own on own.id = stated.context_id
-    inner join owners on owners.context_id = stated.context_id
+    left join session_runs on session_runs.context_id = stated.context_id
+    inner join owners on owners.context_id = coalesce(session_runs.run_context_id, stated.context_id)
 )
 
 -- A bare number takes the place that its ticket named for that number, or else for another one.
@@ -23,7 +24,7 @@ select
     coalesce(sightings.own_repo, named.own_repo, sightings.ticket_repo) as pull_repo
 from sightings
 left join sightings as named
-    on named.run = sightings.run and sightings.forge is null
+    on named.run = case when sightings.forge is null then sightings.run end
     and named.own_repo = coalesce(sightings.own_repo, named.own_repo)
 qualify row_number() over (
     partition by sightings.id

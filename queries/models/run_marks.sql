@@ -2,23 +2,31 @@
 -- empty without: stored_run_marks
 -- returns: context_id bigint, orchestrator varchar, ticket varchar, phase varchar, kind varchar, detail varchar,
 --   previous varchar, at_us bigint, started_us bigint, pid bigint, host varchar, context_last_us bigint,
---   context_order varchar
+--   context_order bigint
+
+with runs as (
+    select
+        context_id, orchestrator, ticket, phase, host, last_us,
+        -- Chooses among the contexts that tell of one visit by their content, since ids follow the order of ingest.
+        row_number() over (order by concat_ws(' ', host, repo, branch, orchestrator, cast(labels as varchar)))
+            as context_order
+    from owners
+    where source = 'catalyst'
+)
 
 select
     marks.context_id,
-    owners.orchestrator,
-    owners.ticket,
-    owners.phase,
+    runs.orchestrator,
+    runs.ticket,
+    runs.phase,
     marks.kind,
     marks.detail,
     marks.previous,
     marks.at_us,
     marks.started_us,
     marks.pid,
-    owners.host,
-    owners.last_us as context_last_us,
-    -- Chooses among the contexts that tell of one visit by their content, since their ids follow the order of ingest.
-    concat_ws(' ', owners.host, owners.repo, owners.branch, owners.orchestrator, cast(owners.labels as varchar))
-        as context_order
+    runs.host,
+    runs.last_us as context_last_us,
+    runs.context_order
 from stored_run_marks as marks
-inner join owners on owners.context_id = marks.context_id
+inner join runs on runs.context_id = marks.context_id

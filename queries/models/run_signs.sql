@@ -1,24 +1,17 @@
 -- description: One row per run, with its last sign of life up to the window's end or now, whichever comes first.
 
-with own_sessions as (
-    select detail as own_session, min(ticket) as ticket, min(orchestrator) as orchestrator
-    from run_marks
-    where kind = 'session'
-    group by detail
-),
-
 -- A context's last time stands for all its heartbeats and requests. For a moment in its past, Catalyst's contexts have
 -- marks, and an agent's session is taken to have been alive throughout.
-signs as (
+with signs as (
     select
-        coalesce(owners.ticket, own_sessions.ticket) as ticket,
-        coalesce(owners.orchestrator, own_sessions.orchestrator) as orchestrator,
+        coalesce(owners.ticket, session_runs.ticket) as ticket,
+        coalesce(owners.orchestrator, session_runs.orchestrator) as orchestrator,
         case
             when owners.source = 'catalyst' and owners.last_us > least($until_us, $now_us) then owners.first_us
             else owners.last_us
         end as sign_us
     from owners
-    left join own_sessions on own_sessions.own_session = owners.labels['catalyst.session.id']
+    left join session_runs on session_runs.context_id = owners.context_id
     where owners.source <> 'github' and owners.first_us <= least($until_us, $now_us)
 
     union all

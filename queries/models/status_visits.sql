@@ -47,6 +47,7 @@ changes as (
 
 select
     context_id,
+    orchestrator,
     ticket,
     status as phase,
     at_us as started_us,

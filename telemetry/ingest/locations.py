@@ -43,6 +43,8 @@ def skips_of(folder: str, names: Container[str]) -> tuple[str, ...]:
     if _is_catalyst_root(folder, names):
         return (*_CATALYST_SKIP, "wt")
     parent, name = os.path.split(folder)
+    if "workers" in (name, os.path.basename(parent)):  # Catalyst's signal files, named apart from their root
+        return _CATALYST_SKIP
     return _CLAUDE_SKIP if name == "projects" and os.path.basename(parent) in ("claude", ".claude") else ()
 
 

@@ -54,6 +54,7 @@ CASES = {
         [flat(8, "worker-status-terminal", to="pr-created", pr={"number": 7, "url": url()}), merge(60, 50)],
         [("shop", "merged", 8, 50)],
     ),
+    "opened before the log began": ([webhook(9, "synchronize")], [("shop", "open", None, None)]),
     "letter case": ([CREATED, merge(60, 50, repo="Acme/SHOP")], [("shop", "merged", 10, 50)]),
     "two hosts": (
         [
@@ -151,6 +152,12 @@ def test_a_stated_ticket_outranks_the_branch(fleet):
     fleet.store(from_github("ana/web-4-cart"))
     assert fleet.column("merge-latency", "ticket", "merged") == {"WEB-4": 1}
     assert feed(fleet, [merged(900, url=url())]).column("merge-latency", "ticket", "merged") == {"PAY-1": 1}
+
+
+def test_catalysts_own_session_ties_a_pull_request_to_its_ticket(fleet):
+    lines = {"session-started": {"ticket": "PAY-1"}, "pr-opened": {"pr": 7, "url": url()}}
+    feed(fleet, [{"ts": iso(0), "event": name, "session": "sess_1", "detail": each} for name, each in lines.items()])
+    assert fleet.column("merge-latency", "team", "open") == {"PAY": 1}
 
 
 def test_a_pull_request_takes_its_tickets_labels(fleet):

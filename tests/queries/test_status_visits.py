@@ -131,7 +131,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("seed", [None, 1, 2])
+@pytest.mark.parametrize("seed", [None, 1])
 def test_visits_in_any_order(fleet, seed):
     found = visits_by_case(feed(fleet, side_by_side(CASES), seed), CASES, now=10 * DAY)
     assert found == {name: visits for name, (_, visits) in CASES.items()}

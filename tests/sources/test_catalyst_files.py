@@ -61,6 +61,13 @@ def test_a_file_is_read_once_its_first_write_is_whole(fleet):
     assert fleet.summary()["rejects_count"] == 0
 
 
+def test_a_yield_record_is_no_attempt(fleet):
+    fleet.write("workers/PAY-1/phase-plan.json", phase_file("plan", "done", 0, 60, 60))
+    fleet.write("workers/PAY-1/phase-plan-yield-1.json", phase_file("plan", "skipped", 70, 75, 75))
+    fleet.ingest()
+    assert fleet.column("phases", "phase", "count") == {"plan": 1}
+
+
 def test_one_cost_in_every_file_counts_once(fleet, database):
     database.execute("update session_metrics set cost_usd = 2.5")
     worker = {"status": "done", "updatedAt": iso(90), "usage": cost(2.25)}

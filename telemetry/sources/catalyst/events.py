@@ -51,7 +51,7 @@ class EventLog(Parser):
         # Nine lines in ten are heartbeats. Their payload is decoded only if it may name the run, and is never kept.
         if name.endswith("heartbeat"):
             context = context_of(envelope, attributes)
-            if not context.ticket and b'"ticket"' in record:
+            if name != "node.heartbeat" and not context.ticket and b'"ticket"' in record:
                 context = context_of(envelope, attributes, payload_of(envelope, record).get("ticket"))
             event = Event(context, at_us, name, None, event_id)
             return (event, *_alive(context, at_us)) if context.ticket else (event,)

@@ -121,6 +121,8 @@ def _webhook(named_action: str, line: Line) -> list[Fact]:
         return line.pull(Witness.EVENT, state="closed", closed_us=line.at_us)
     if action == "reopened":
         return line.pull(Witness.EVENT, state="open")
+    if action in ("ready_for_review", "synchronize"):  # it exists, though its opening may predate the log
+        return line.pull(Witness.EVENT)
     return _pull_opened(line) if action == "opened" else []
 
 
