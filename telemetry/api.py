@@ -22,8 +22,8 @@ from telemetry.config.workspace import AnyPath
 from telemetry.errors import TelemetryError
 from telemetry.ingest.result import IngestResult
 from telemetry.ingest.run import ingest
-from telemetry.outputs.checks import describe
 from telemetry.outputs import statements
+from telemetry.outputs.checks import describe
 from telemetry.statements.cents import parse_invoice
 from telemetry.statements.closing import close_week
 from telemetry.statements.reprice import reprice
