@@ -63,8 +63,14 @@ def remarks_on(engine: Engine, codes: Iterable[str]) -> list[Remark]:
 
 
 def _answer(workspace: Workspace, report: Query, selection: Selection, window: Window) -> Answer:
-    explained = nullcontext() if report.trusted else guard.explained(f"The report {report.path}")
-    with Engine(workspace, window, selection.dimensions) as engine, explained:
+    with Engine(workspace, window, selection.dimensions) as engine:
+        return answer_on(engine, report, selection)
+
+
+def answer_on(engine: Engine, report: Query, selection: Selection) -> Answer:
+    """A report's unsorted answer. A user's own report locks the engine, which is then of no further use."""
+    workspace, window = engine.workspace, engine.window
+    with nullcontext() if report.trusted else guard.explained(f"The report {report.path}"):
         run = _Run(engine, selection, report.words("remarks"))
         sql = engine.placeholders.fill(report.sql, ", ".join(map(literals.name, selection.by)) or _ALL)
         run.prepare(catalog.tables_named(sql) if report.trusted else guard.tables_read(engine, sql) or [], report.name)

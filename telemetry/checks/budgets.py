@@ -32,7 +32,8 @@ def _judge(budget: Budget, period: Period, days: list[Row] | None, window: Windo
     subject, end = budget.team or ALL, period.next().first
     if days is None:
         return replace(no_data("budget", subject, budget.usd, "usd", SPEND.name), period=period.name)
-    own = [row for row in days if budget.team in (None, row["team"]) and period.first <= row["day"] < end]
+    dated = (row for row in days if row["day"])
+    own = [row for row in dated if budget.team in (None, row["team"]) and period.first <= row["day"] < end]
     costs = [row["cost_usd"] for row in own if row["cost_usd"] is not None]
     unpriced = sum(row["unpriced_tokens"] for row in own)
     spent = round(sum(costs, 0.0), 9) if costs or not unpriced else None

@@ -8,7 +8,7 @@ from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config import Workspace
-from telemetry.outputs.printing import show, show_remarks
+from telemetry.outputs.printing import Format, show, show_remarks, write
 
 
 def report(
@@ -32,7 +32,9 @@ def report(
     until: options.Until = None,
     tz: options.Zone = None,
     now: options.Now = None,
-    output: options.Output = "table",
+    output: Annotated[
+        Literal[Format, "html"], typer.Option("--format", help="How to print the answer. html has a chart.")
+    ] = "table",
     as_json: options.Json = False,
 ) -> None:
     """Run a report, such as spend or phases, or list them all."""
@@ -49,7 +51,13 @@ def report(
     else:
         with killed_by_ctrl_c():
             answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
-    show(answer, options.chosen(output, as_json))
+    if output != "html" or as_json:
+        show(answer, "json" if output == "html" else options.chosen(output, as_json))
+    else:
+        from telemetry.outputs.html import to_html
+
+        write(to_html(answer))
+        show_remarks(answer.remarks)
 
 
 def _ingest(workspace: Workspace) -> None:

@@ -19,9 +19,9 @@ def serve(
         list[str] | None, typer.Option(metavar="NAME", help="Also answer under this host name. Repeatable.")
     ] = None,
 ) -> None:
-    """Receive OpenTelemetry logs, metrics and traces over OTLP/HTTP.
+    """Serve the dashboard and the reports, and receive OpenTelemetry over OTLP/HTTP.
 
-    Runs until interrupted. A batch is acknowledged once it is on disk.
+    Runs until interrupted. Open the address that it prints in a browser. A batch is acknowledged once it is on disk.
     """
     try:
         from telemetry.web import server

@@ -58,10 +58,15 @@ def render_statement(answer: Answer, output: Literal["csv", "json", "table", "ma
         return to_json(envelope(answer) | {"period": period, "status": status})
     if output == "csv":
         return render(answer, output)
-    # People get the period and the status once, in the title, and tokens as one figure.
+    return render(for_people(answer), output)
+
+
+def for_people(answer: Answer) -> Answer:
+    """With the period and the status once, in the title, and tokens as one figure."""
+    period, status = answer.params["period"], answer.params["status"]
     hidden = ("period", "status", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
     columns = [column for column in answer.columns if column not in hidden]
-    return render(replace(answer, report=f"{status} statement {period}", columns=columns), output)
+    return replace(answer, report=f"{status} statement {period}", columns=columns)
 
 
 def save(content: bytes, path: Path, workspace: Workspace) -> None:

@@ -28,6 +28,22 @@ def to_markdown(answer: Answer) -> str:
     return "\n\n".join([f"### {title}", _body(answer, markdown_grid), *notes]) + "\n"
 
 
+def lay_out(answer: Answer) -> dict[str, Any]:
+    """The texts of an answer's table, for a page to draw."""
+    columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns
+    sides = _alignments(columns, answer.rows)
+    return {
+        "title": _title(answer),
+        "columns": [
+            {"name": column, "heading": heading(column), "side": side}
+            for column, side in zip(columns, sides, strict=True)
+        ],
+        "cells": _cells(columns, answer.rows, _zone(answer)),
+        "total_cells": _total_row(answer, columns),
+        "notes": _notes(answer),
+    }
+
+
 def escape_markdown(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 

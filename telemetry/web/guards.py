@@ -2,6 +2,7 @@
 
 import hmac
 import socket
+from base64 import b64decode
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ from telemetry.errors import TelemetryError
 from telemetry.web.replies import failure
 
 TOKEN_VARIABLE = "TELEMETRY_TOKEN"
+# The browser asks once, and sends the answer with every request: the stream's and the downloads' too.
+_ASK_PERSON = f'Basic realm="The password is the {TOKEN_VARIABLE}", charset="UTF-8"'
 
 
 class Access:
@@ -37,8 +40,12 @@ class Access:
         if origin is not None and origin.lower().partition("://")[2] != host.lower():
             return failure(request, 403, "Pages of another origin may not use this server.")
         if self.token and not self._has_token(request.headers.get("authorization", "")):
-            message = f"Send the server's {TOKEN_VARIABLE} as `Authorization: Bearer TOKEN`."
-            return failure(request, 401, message, {"WWW-Authenticate": "Bearer"})
+            message = (
+                f"Send the server's {TOKEN_VARIABLE} as `Authorization: Bearer TOKEN`. "
+                "In a browser, give it as the password, with any user name."
+            )
+            is_person = "text/html" in request.headers.get("accept", "")
+            return failure(request, 401, message, {"WWW-Authenticate": _ASK_PERSON if is_person else "Bearer"})
         return None
 
     def _is_own(self, name: str) -> bool:
@@ -47,7 +54,10 @@ class Access:
 
     def _has_token(self, authorization: str) -> bool:
         scheme, _, given = authorization.partition(" ")
-        return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode("latin-1"), self.token.encode())
+        offered = given.strip().encode("latin-1")
+        if scheme.lower() == "basic":
+            offered = _password(offered)
+        return scheme.lower() in ("bearer", "basic") and hmac.compare_digest(offered, self.token.encode())
 
 
 class Guard:
@@ -59,6 +69,13 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self.access.refusal(HTTPConnection(scope))
         await (refusal or self.app)(scope, receive, send)
+
+
+def _password(credentials: bytes) -> bytes:
+    try:
+        return b64decode(credentials, validate=True).partition(b":")[2].strip()
+    except ValueError:
+        return b""
 
 
 def _host_name(host_and_port: str) -> str:

@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable, Iterable
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.applications import Starlette
 
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
@@ -49,7 +49,7 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def http_server(app: ASGIApp) -> uvicorn.Server:
+def http_server(app: Starlette) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         ws="none",
@@ -60,4 +60,6 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
         timeout_keep_alive=75,  # longer than exporters pause, so that none posts into a connection as it closes
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    return uvicorn.Server(config)
+    server = uvicorn.Server(config)
+    app.state.is_stopping = lambda: server.should_exit  # or an open stream would use up the whole grace period
+    return server
