@@ -1,4 +1,4 @@
--- description: One row per attempt at a pipeline phase, as the events or the phase file tell it. Either time may be missing.
+-- description: One row per attempt at a pipeline phase, as its events or its file tell it. A time may be missing.
 
 with marks as (
     select

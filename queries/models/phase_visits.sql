@@ -4,7 +4,7 @@
 -- column ticket: The run's ticket.
 -- column phase: A status, such as `implementing`, or a pipeline phase, such as `implement`.
 -- column state: `ended`, `open` or `abandoned`.
--- column outcome: The next status, the phase's result, `merged` or `closed` for a wait that its pull request ended, or else the state.
+-- column outcome: The next status, the phase's result, its pull request's (`merged`, `closed`), or else the state.
 -- column started_at: When the run entered the phase.
 -- column ended_at: When it left. Null unless the visit has ended.
 -- column abandoned_at: When the visit was given up for lost. Null unless it is abandoned.

@@ -10,16 +10,21 @@ with matched as (
     left join phase_accounts as logged
         on logged.ticket = own.ticket and logged.phase = own.phase and own.from_file and not logged.from_file
         and case
+            -- An end event alone.
             when logged.started_us is null then
                 logged.ended_us >= own.started_us
                 and coalesce(logged.ended_us <= least(own.ended_us + 300000000, own.next_start_us), true)
+            -- A launch alone.
             when logged.ended_us is null then
-                (own.started_us is null or own.phase = 'monitor-merge' or own.started_us <= logged.started_us + 300000000)
+                coalesce(own.phase = 'monitor-merge' or own.started_us <= logged.started_us + 300000000, true)
                 and coalesce(own.ended_us, own.last_us + 300000000) >= logged.started_us
                 and coalesce(coalesce(own.ended_us, own.started_us) <= logged.next_start_us, true)
+            -- Both. Accounts that only touch are two attempts.
             else
-                (own.started_us < logged.ended_us or own.started_us = logged.started_us)
-                and (coalesce(own.ended_us, own.last_us + 300000000) > logged.started_us or own.ended_us = logged.ended_us)
+                own.started_us = logged.started_us or own.ended_us = logged.ended_us or (
+                    own.started_us < logged.ended_us
+                    and coalesce(own.ended_us, own.last_us + 300000000) > logged.started_us
+                )
         end
     qualify row_number() over (
         partition by own.ticket, own.phase, own.from_file, own.started_us, own.last_us

@@ -21,7 +21,10 @@ with sightings as (
 select
     sightings.*,
     coalesce(sightings.forge, named.forge, 'github.com') as pull_forge,
-    coalesce(sightings.own_repo, named.own_repo, sightings.ticket_repo) as pull_repo
+    coalesce(sightings.own_repo, named.own_repo, sightings.ticket_repo) as pull_repo,
+    -- Without a repository, a number means something only within its run.
+    case when coalesce(sightings.own_repo, named.own_repo, sightings.ticket_repo) is null then sightings.run end
+        as scope
 from sightings
 left join sightings as named
     on named.run = case when sightings.forge is null then sightings.run end

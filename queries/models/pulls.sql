@@ -1,27 +1,31 @@
 -- description: One row per pull request, with each time from its best witness.
 -- empty without: stored_pull_sightings
--- returns: forge varchar, repo varchar, number bigint, state varchar, first_us bigint, opened_us bigint, merged_us bigint, ended_us bigint, author varchar, ticket varchar, orchestrator varchar, project varchar, branch varchar, directory varchar, "user" varchar, host varchar, agent varchar, source varchar, labels map(varchar, varchar)
+-- returns: forge varchar, repo varchar, number bigint, state varchar, first_us bigint, opened_us bigint,
+--   merged_us bigint, ended_us bigint, author varchar, ticket varchar, orchestrator varchar, project varchar,
+--   branch varchar, directory varchar, "user" varchar, host varchar, agent varchar, source varchar,
+--   labels map(varchar, varchar)
 
 with sightings as (
     select
         *,
-        -- Without a repository, a number means something only within its run.
-        case when pull_repo is null then run end as scope,
-        max(case when state = 'open' and at_us < $until_us then at_us end) over pull as last_open_us,
+        coalesce(closed_us, case when state = 'closed' then at_us end) as close_us,
+        max(case when state = 'open' and at_us < $until_us then at_us end) over (
+            partition by pull_forge, pull_repo, number, scope
+        ) as last_open_us,
         -- A ticket that is stated outranks one that is read from a branch.
-        row_number() over (pull order by own_ticket is null, ticket is null, at_us, witness, ticket, orchestrator, source)
-            as standing,
-        witness * 10000000000000000 as doubt
+        row_number() over (
+            partition by pull_forge, pull_repo, number, scope
+            order by own_ticket is null, ticket is null, at_us, witness, ticket, orchestrator, source
+        ) as standing,
+        witness * 10000000000000000 as doubt  -- added to a time, it sorts by witness first
     from pull_sightings
-    window pull as (partition by pull_forge, pull_repo, number, case when pull_repo is null then run end)
 ),
 
+-- A close counts unless the pull request was open after it.
 closings as (
     select
         *,
-        case when (state = 'closed' or closed_us is not null) and coalesce(closed_us, at_us) >= coalesce(last_open_us, 0)
-            then coalesce(closed_us, at_us)
-        end as final_close_us
+        case when close_us >= coalesce(last_open_us, 0) then close_us end as final_close_us
     from sightings
 ),
 

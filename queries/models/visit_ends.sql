@@ -26,7 +26,8 @@ unended as (
     left join run_signs
         on run_signs.ticket = visits.ticket and run_signs.orchestrator is not distinct from visits.orchestrator
     left join run_marks as ends
-        on ends.kind = 'orchestrator-end' and ends.orchestrator = visits.orchestrator and ends.at_us >= visits.started_us
+        on ends.kind = 'orchestrator-end' and ends.orchestrator = visits.orchestrator
+        and ends.at_us >= visits.started_us
     left join pulls
         on pulls.ticket = visits.ticket and visits.waits_for_merge
         and (pulls.orchestrator = visits.orchestrator or pulls.ended_us is null or pulls.ended_us >= visits.started_us)

@@ -26,6 +26,10 @@ CASES = {
         [("plan", 0, 60, "complete")],
     ),
     "an end without a launch": ([end(60, "triage", "skipped", duration_seconds=45)], [("triage", 15, 60, "skipped")]),
+    "a new phase needs its launch": (
+        [launch(0, "audit"), end(9, "audit"), end(30, "sweeper", duration_seconds=5)],
+        [("audit", 0, 9, "complete")],
+    ),
     "a refused dispatch": ([end(60, "plan", "failed")], []),
     "names that look like phases": (
         [otel(9, f"phase.{name}.PAY-1", owner(), duration_seconds=5) for name in LOOKALIKES],

@@ -42,8 +42,14 @@ def test_a_rebuilt_file_is_known_by_its_path(path, orchestrator):
 
 def test_mistyped_fields_are_unknown():
     typed = {"startedAt": "", "phaseTimestamps": {"planning": "$(date)", "shipping": iso(5)}, "pid": "?", "pr": "none"}
-    found = parse(SignalFile, signal("shipping", 0, 9) | typed | {"phase": "review"}, path="/c/wave/workers/PAY-1.json")
+    found = parse(SignalFile, signal("Shipping", 0, 9) | typed | {"phase": "review"}, path="/c/wave/workers/PAY-1.json")
     assert [(mark.detail, mark.at_us) for mark in found[1:]] == [("shipping", micros(5))]
+
+
+def test_a_broken_cost_loses_nothing_else(fleet):
+    fleet.write("PAY-1.json", signal("done", 0, 60, cost=cost("n/a")))
+    assert fleet.ingest().rejected == 1
+    assert fleet.column("phases", "phase", "total_seconds") == {"dispatched": 60}
 
 
 def test_a_snapshot_keeps_no_free_text():

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from telemetry.facts import Context, CopyKind, CostCopy, Fact, PullSighting, Witness
+from telemetry.facts import Context, CopyKind, CostCopy, Fact, PullSighting, Rejected, Witness
 from telemetry.sources.catalyst import marks
 from telemetry.sources.scrub import scrubbed
 from telemetry.sources.values import Count, Dollars, maybe_micros, split_remote, to_nano
@@ -61,6 +61,11 @@ def word(value: Any) -> str | None:
     return value.strip() if isinstance(value, str) and _is_word(value.strip()) else None
 
 
+def code(value: Any) -> str | None:
+    """A status or a phase, in whatever case it was typed."""
+    return word(value.lower()) if isinstance(value, str) else None
+
+
 def is_own_session(value: Any) -> bool:
     """Whether this is Catalyst's own session id, which matches no transcript and names no orchestrator."""
     return isinstance(value, str) and value.startswith(("sess_", "sess-"))
@@ -101,7 +106,11 @@ def cost_copy(
     context: Context, at_us: int | None, cost: Any, kind: CopyKind, part: str, span: tuple[int | None, int | None]
 ) -> list[Fact]:
     """Catalyst writes zero for what it does not know or cannot price."""
-    usage = msgspec.convert(cost or {}, Usage, strict=False)
+    try:
+        usage = msgspec.convert(cost or {}, Usage, strict=False)
+    except msgspec.ValidationError:
+        cause = "a cost or a token count is not a number in range; the rest of the record was read"
+        return [Rejected(context, at_us, cause, f"{context.orchestrator} {context.ticket} {kind} {part}")]
     tokens = (usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_creation_tokens)
     if not usage.cost_usd and not any(tokens):
         return []

@@ -11,11 +11,21 @@ from msgspec.structs import replace
 
 from telemetry.facts import Context, Fact, Rollup, RunMark, Witness
 from telemetry.sources.catalyst import marks
-from telemetry.sources.catalyst.fields import Json, foreign_id, is_own_session, listed, sighting, skill_phase, word
+from telemetry.sources.catalyst.fields import (
+    Json,
+    code,
+    foreign_id,
+    is_own_session,
+    listed,
+    sighting,
+    skill_phase,
+    word,
+)
 from telemetry.sources.values import Dollars, maybe_micros, to_nano, to_ticket
 
 _PHASE_EVENT = re.compile(r"phase\.([a-z-]+)\.([a-z-]+)\.([^.]+)")
 _OUTCOMES = ("complete", "failed", "skipped", "turn-cap-exhausted", "abandoned")
+_NOT_PHASES = ("dispatch", "scheduler", "advance", "rescue", "terminal", "revive", "reconcile")
 _is_duration = re.compile(r"\d{1,8}(\.\d+)?").fullmatch
 
 
@@ -63,8 +73,8 @@ def _enter(status: str, line: Line) -> list[Fact]:
 
 
 def _status_change(line: Line) -> list[Fact]:
-    status = word(line.payload.get("to"))
-    found = line.mark(marks.STATUS, status, word(line.payload.get("from"))) if status else []
+    status = code(line.payload.get("to"))
+    found = line.mark(marks.STATUS, status, code(line.payload.get("from"))) if status else []
     if status == "pr-created":
         return found + _pull_opened(line)
     return found + (_pull_merged(line) if status == "merged" else line.pull(Witness.EVENT))
@@ -80,17 +90,18 @@ def _status_changes(line: Line) -> list[Fact]:
 
 
 def _phase_event(phase: str, verb: str, ticket: str, line: Line) -> list[Fact]:
-    launched = word(line.payload.get("target_phase")) if (phase, verb) == ("dispatch", "launched") else None
-    if not launched and phase not in marks.PHASES:  # the scheduler's and the janitor's events only look like phases
+    if (phase, verb) == ("dispatch", "launched"):
+        line.context = replace(line.context, ticket=ticket, phase=code(line.payload.get("target_phase")))
+        return line.mark(marks.LAUNCH, None, None, line.at_us) if line.context.phase else []
+    if phase in _NOT_PHASES or verb not in (*_OUTCOMES, "park"):
         return []
-    line.context = replace(line.context, ticket=ticket, phase=launched or phase)
-    if launched:
-        return line.mark(marks.LAUNCH, None, None, line.at_us)
-    if verb in _OUTCOMES:
-        duration = _is_duration(str(line.payload.get("duration_seconds")))
-        started_us = line.at_us - round(float(duration[0]) * 1e6) if duration and line.at_us else None
-        return line.mark(marks.END, verb, None, started_us)
-    return line.mark(marks.WAIT) if verb == "park" else []
+    line.context = replace(line.context, ticket=ticket, phase=phase)
+    if verb == "park":
+        return line.mark(marks.WAIT)
+    # An unknown name may be a new phase or a new part of the daemon, so it can end a visit but never make one.
+    duration = _is_duration(str(line.payload.get("duration_seconds"))) if phase in marks.PHASES else None
+    started_us = line.at_us - round(float(duration[0]) * 1e6) if duration and line.at_us else None
+    return line.mark(marks.END, verb, None, started_us)
 
 
 def _attention(line: Line) -> list[Fact]:

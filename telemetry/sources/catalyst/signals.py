@@ -1,7 +1,7 @@
 """Signal files: one for each worker of a status run, and one for each phase of a pipeline run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ from telemetry.sources.catalyst import marks
 from telemetry.sources.catalyst.fields import (
     SOURCE,
     Json,
+    code,
     cost_copy,
     foreign_id,
     is_own_session,
@@ -30,6 +31,7 @@ _SIGNAL_PATH = re.compile(
     r"(?:.*/)?(?:(?P<orchestrator>[^/]+)/workers|archives)/(?P<ticket>[A-Za-z]\w*-\d+)"
     r"(?:|/signal-final|/phase-(?P<phase>[a-z-]+))\.json"
 )
+_PHASE_NAME = re.compile(r"phase-([a-z-]+)\.json")
 _OWN_KEYS = ("orchestrator", "startedAt", "updatedAt", "completedAt", "phaseTimestamps")
 _OUTCOMES = {"done": "complete"} | {
     status: status for status in ("failed", "skipped", "stalled", "aborted", "turn-cap-exhausted")
@@ -74,18 +76,11 @@ class SignalFile(Parser):
         at_us = max(filter(None, (*times, *signal.stamps.values())), default=None)
         ended = status in (_OUTCOMES if context.phase else marks.ENDED_STATUSES)
         ended_us = signal.completed_us or signal.updated_us if ended else None
-        pid = _is_pid(str(file.get("pid")))
         attempt = f"{context.phase or 'worker'}@{signal.started_us}"
         return [
             Snapshot(context, at_us, "phase-signal" if context.phase else "worker-signal", storable(file) or "{}"),
             *(_phase_marks(signal, ended_us, at_us) if context.phase else _status_marks(signal, ended_us)),
-            *([RunMark(context, at_us, marks.SIGNAL, pid=int(pid[0]))] if pid else []),
-            *([RunMark(context, at_us, marks.WAIT)] if marks.needs_person(status) else []),
-            *(
-                [RunMark(context, None, marks.SESSION, own)]
-                if is_own_session(own := file.get("catalystSessionId"))
-                else []
-            ),
+            *_worker_marks(signal, file, at_us),
             *noted_pull(context, at_us, file.get("pr"), status),
             *noted_pull(context, at_us, file.get("draftPr"), None),
             *cost_copy(context, at_us, file.get("cost"), CopyKind.SIGNAL, attempt, (signal.started_us, ended_us)),
@@ -93,14 +88,12 @@ class SignalFile(Parser):
 
 
 def _signal(file: Json, path: Path | None) -> _Signal:
-    status = word(file.get("status"))
+    status = code(file.get("status"))
     if not status:
         raise BadRecordError("the signal file has no status")
-    times = (maybe_micros(file.get(key)) for key in ("startedAt", "updatedAt", "completedAt"))
-    stamps = {
-        key: at for key, ts in mapping(file.get("phaseTimestamps")).items() if word(key) and (at := maybe_micros(ts))
-    }
-    started_us, updated_us, completed_us = times
+    started_us, updated_us, completed_us = map(maybe_micros, map(file.get, ("startedAt", "updatedAt", "completedAt")))
+    stated = ((code(key), maybe_micros(ts)) for key, ts in mapping(file.get("phaseTimestamps")).items())
+    stamps = {key: at_us for key, at_us in stated if key and at_us}
     return _Signal(_context(file, path), status, started_us, updated_us, completed_us, stamps)
 
 
@@ -111,11 +104,12 @@ def _context(file: Json, path: Path | None) -> Context:
     ticket = to_ticket(file.get("ticket")) or to_ticket(place.get("ticket"))
     if not ticket:
         raise BadRecordError("neither the signal file nor its path names a ticket")
-    phase = word(file.get("phase"))
+    phase = code(file.get("phase"))
     if found and not place["phase"]:
         phase = None  # a worker's `phase` is a step number, whatever an agent typed there
     elif phase not in marks.PHASES:
-        phase = place.get("phase") or ("monitor-deploy" if "deploy_state" in file else None)
+        named = _PHASE_NAME.match(path.name) if path else None
+        phase = named[1] if named else "monitor-deploy" if "deploy_state" in file else None
     folder = place.get("orchestrator")
     by_daemon = phase and folder in (None, "execution-core")
     return Context(
@@ -126,6 +120,15 @@ def _context(file: Json, path: Path | None) -> Context:
         directory=text(file.get("worktreePath")),
         host=word(mapping(file.get("host")).get("name") or file.get("host.name")),
     )
+
+
+def _worker_marks(signal: _Signal, file: Json, at_us: int | None) -> Iterator[Fact]:
+    if pid := _is_pid(str(file.get("pid"))):
+        yield RunMark(signal.context, at_us, marks.SIGNAL, pid=int(pid[0]))
+    if marks.needs_person(signal.status):
+        yield RunMark(signal.context, at_us, marks.WAIT)
+    if is_own_session(own_session := file.get("catalystSessionId")):
+        yield RunMark(signal.context, None, marks.SESSION, own_session)
 
 
 def _status_marks(signal: _Signal, ended_us: int | None) -> list[Fact]:

@@ -9,7 +9,7 @@ from telemetry.errors import BadRecordError
 from telemetry.facts import Context, CopyKind, Fact, RunMark, Seen, Snapshot
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.catalyst import marks
-from telemetry.sources.catalyst.fields import SOURCE, Json, cost_copy, listed, mapping, noted_pull, storable, word
+from telemetry.sources.catalyst.fields import SOURCE, Json, code, cost_copy, listed, mapping, noted_pull, storable, word
 from telemetry.sources.values import decoder, maybe_micros, to_branch, to_repo, to_ticket
 
 _decode = decoder(Json)
@@ -69,12 +69,12 @@ def _orchestrator_facts(name: str, entry: Json) -> Iterator[Fact]:
 def _worker_facts(run: Context, worker: Json, waiting_since_us: int | None) -> Iterator[Fact]:
     at_us = maybe_micros(worker.get("updatedAt"))
     yield Seen(run, at_us)
-    yield from noted_pull(run, at_us, worker.get("pr"), word(worker.get("status")))
+    yield from noted_pull(run, at_us, worker.get("pr"), code(worker.get("status")))
     if waiting_since_us:
         yield RunMark(run, waiting_since_us, marks.WAIT)
 
 
 def _usage(run: Context, worker: Json, started_us: int | None, orchestrator_us: int | None) -> list[Fact]:
     at_us = maybe_micros(worker.get("completedAt") or worker.get("updatedAt")) or orchestrator_us
-    ended_us = at_us if word(worker.get("status")) in marks.ENDED_STATUSES else None
+    ended_us = at_us if code(worker.get("status")) in marks.ENDED_STATUSES else None
     return cost_copy(run, at_us, worker.get("usage"), CopyKind.STATE, "worker", (started_us, ended_us))
