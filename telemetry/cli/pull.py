@@ -2,7 +2,6 @@
 
 import signal
 import threading
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -10,7 +9,6 @@ import typer
 
 from telemetry.answers import SCHEMA_VERSION
 from telemetry.cli import options
-from telemetry.errors import TelemetryError
 from telemetry.outputs.data import to_json
 from telemetry.outputs.printing import say, write
 
@@ -36,14 +34,12 @@ def sessions(
     from telemetry.pull.orca import pull_sessions, watch_sessions
 
     workspace, source = options.workspace(ctx), str(ctx.command.name)
-    if not watch:
-        _show(pull_sessions(workspace, source, say), "sessions", as_json)
-        return
-    if as_json:
-        raise TelemetryError("--watch never ends, so it has no result to print as JSON. Leave out one of the two.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        watch_sessions(workspace, source, threading.Event(), interval, max_streams, say)
+    if watch:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        result = watch_sessions(workspace, source, threading.Event(), interval, max_streams, say)
+    else:
+        result = pull_sessions(workspace, source, say)
+    _show(result, "sessions", as_json)
 
 
 @pull.command()

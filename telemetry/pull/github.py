@@ -125,6 +125,9 @@ class _Repository:
                         review = msgspec.convert(record, dict[str, Any])
                         self._journal.add(github.reviews(review, *self._progress.unreviewed[number], number))
         except ApiError as error:
+            if (error.status or 0) >= 500:  # goes to the back, lest it block the others on every run
+                self._progress.unreviewed[number] = self._progress.unreviewed.pop(number)
+                self._save()
             if error.status not in (404, 410):  # the pull request has been removed
                 raise
         del self._progress.unreviewed[number]

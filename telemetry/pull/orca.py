@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 from telemetry.config import Workspace
 from telemetry.errors import StoreUnavailableError
@@ -21,7 +21,7 @@ _STOP_CHECK_SECONDS = 0.2
 def pull_sessions(workspace: Workspace, source: str, notify: Notify = lambda _: None) -> PullResult:
     """Reads what is new in `orca` or `managed-agents`."""
     with closing(connect(source, os.environ, notify)) as api, Writer(workspace.db) as writer:
-        journal = _journal(api, writer)
+        journal = _journal(api, writer, PullResult())
         Poll(api, journal).run()
     return journal.result
 
@@ -33,20 +33,26 @@ def watch_sessions(
     interval: float,
     max_streams: int,
     notify: Notify = lambda _: None,
-) -> None:
-    """Polls until `stop` is set, and follows running sessions in between. A failure that may pass is waited out."""
+) -> PullResult:
+    """Polls until `stop` is set or the user interrupts, and follows running sessions in between.
+
+    A failure that may pass is waited out.
+    """
+    result = PullResult()
     with (
+        suppress(KeyboardInterrupt),
         closing(connect(source, os.environ, notify)) as api,
         Writer(workspace.db) as writer,
         closing(Streams(api, max_streams)) as streams,
     ):
-        journal = _journal(api, writer)
+        journal = _journal(api, writer, result)
         while not stop.is_set():
             try:
                 _round(api, journal, streams, stop, interval)
             except StoreUnavailableError as error:
                 notify(str(error))
                 stop.wait(interval)
+    return result
 
 
 def _round(api: SessionsApi, journal: Journal, streams: Streams, stop: threading.Event, interval: float) -> None:
@@ -68,5 +74,5 @@ def _round(api: SessionsApi, journal: Journal, streams: Streams, stop: threading
         api.notify(f"{len(poll.running)} running, {journal.result.added - added:,} rows added.")
 
 
-def _journal(api: SessionsApi, writer: Writer) -> Journal:
-    return Journal(writer, f"{api.source} {api.base}", PullResult())
+def _journal(api: SessionsApi, writer: Writer, result: PullResult) -> Journal:
+    return Journal(writer, f"{api.source} {api.base}", result)

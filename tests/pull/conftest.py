@@ -1,5 +1,4 @@
 import json
-import os
 import sqlite3
 from contextlib import closing
 
@@ -11,10 +10,8 @@ from tests.pull.servers import KEY, GitHubServer, SessionsServer
 
 
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch):
-    for name in list(os.environ):
-        if name.upper().startswith(("ORCA_", "ANTHROPIC_", "GH_", "GITHUB_")) or name.upper().endswith("_PROXY"):
-            monkeypatch.delenv(name)
+def no_proxy_for_loopback(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
 @pytest.fixture(autouse=True)

@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -69,6 +70,23 @@ def test_reviews_go_on_where_the_rate_limit_stopped_them(github, store):
     github.calls.clear()
     store.json(*PULL)
     assert reviewed(github) == [3, 2, 1]
+
+
+def test_reviews_that_always_fail_do_not_block_the_others_for_ever(github, store):
+    github.fail("/5/reviews", 500, times=10)
+    for _ in range(2):
+        store.error(*PULL)
+    assert set(reviewed(github)) == {1, 2, 3, 4, 5}
+
+
+def test_saved_output_repeats_nothing_that_was_pulled_and_the_author_is_no_reviewer(github, store, fleet):
+    github.pull(2, "02:00", state="closed", merged_at=at("02:00"), closed_at=at("02:00"))
+    github.reviews[2] = [rest_review(2, "ada", "01:10"), rest_review(2, "bo", "01:30")]
+    store.json(*PULL)
+    slurped = json.dumps([list(github.pulls.values()), github.reviews[2]], indent=2).encode("utf-16")
+    assert store.json("ingest", fleet.write("pulls.json", slurped))["added"] == 0
+    total = store.json("report", "merge-latency")["total"]
+    assert [total[name] for name in ("merged", "open", "p50_seconds", "first_review_p50_seconds")] == [1, 4, 3600, 1800]
 
 
 def test_reviews_that_were_left_out_are_read_later(github, store):
