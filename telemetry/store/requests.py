@@ -93,10 +93,12 @@ class RequestWriter:
                 updates.append((*row, before[-1]))
 
     def _rows(self, group: list[Sighting]) -> Iterator[Row]:
-        group.sort(key=lambda sighting: claim(sighting[1]))
+        group.sort(key=lambda sighting: (claim(sighting[1]), self._contexts.place(sighting[0])))
         ranked = [request for _, request in group]
         whole, joined = merged(ranked), joined_context(ranked)
-        owner: int | None = group[0][0] if joined == ranked[0].context else self._contexts.id_of(joined, joined=True)
+        owner: int | None = group[0][0]
+        if joined != ranked[0].context:
+            owner = self._contexts.id_of(joined, joined=True, machine=self._contexts.place(group[0][0])[0])
         sources: dict[str | None, set[str]] = {}
         for request in ranked:
             sources.setdefault(request.context.session, set()).add(request.context.source)

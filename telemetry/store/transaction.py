@@ -7,7 +7,7 @@ import time
 import msgspec
 
 from telemetry.facts import Context, Event, Fact, Rollup
-from telemetry.store import chunks, cursors, occurrences
+from telemetry.store import chunks, cursors, occurrences, pruning
 from telemetry.store.batch import Batch, Row
 from telemetry.store.connect import setting
 from telemetry.store.contexts import Contexts
@@ -80,7 +80,11 @@ class Transaction:
 
     def finish(self) -> None:
         self.added += self._requests.flush()
+        if cut_off := pruning.cut_off(self.connection):
+            pruning.keep_ids_rising(self.connection, self._last_ids)
         chunks.note_appends(self.connection, self._last_ids, self._refilled)
+        if cut_off:
+            self.added -= pruning.drop_arrivals(self.connection, self._last_ids, cut_off)
 
     def _machine(self) -> str:
         """The name that this machine had when it made the store. Laptops change theirs with the network."""
