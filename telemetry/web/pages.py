@@ -84,6 +84,6 @@ def _bars(asked: Asked, ticket: str | None = None, orchestrator: str | None = No
 
     answer, window = timeline(asked.workspace, asked.window, ticket, orchestrator), asked.window
     texts = [dict(zip(answer.columns, cells, strict=True)) for cells in lay_out(answer)["cells"]]
-    bars = [row | {"texts": each} for row, each in zip(answer.rows, texts, strict=True)]
+    bars = [row | {"texts": each} for row, each in zip(answer.rows, texts, strict=True) if row["kind"] != "spend"]
     open_until = to_datetime(min(window.now_us, window.until_us or window.now_us))
     return {"bars": bars, "open_until": open_until, "remarks": answer.remarks}
