@@ -17,7 +17,8 @@ def digest(*parts: Any) -> bytes:
 def fact_key(fact: Fact, record: bytes) -> bytes:
     """The key of any fact but an event without an id."""
     if isinstance(fact, Event):
-        return digest(fact.id)
+        # Ids that start with their time stay together in the index, so a small commit rewrites few pages.
+        return (fact.id or "").encode()[:8] + digest(fact.id)[:12]
     if isinstance(fact, Rollup):
         return digest(fact.context.session, fact.account, fact.series, fact.reading, fact.model)
     if isinstance(fact, Snapshot) and record:

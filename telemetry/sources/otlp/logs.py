@@ -35,7 +35,7 @@ def read_log(record: Any, sender: Sender) -> list[Fact]:
     )
     payload = {key: own[key] for key in sorted(_KEPT.intersection(own))} | {"service.version": sender.version}
     own_id = _own_id(own, context, name) or fingerprint(sender.identity, name, own, plain(record.body))
-    event = Event(context, at_us, name, scrubbed(payload, _KEPT), f"otel:{context.session or ''}:{at_us}:{own_id}")
+    event = Event(context, at_us, name, scrubbed(payload, _KEPT), f"{at_us}:otel:{context.session or ''}:{own_id}")
     meaning = _MEANINGS.get(name)
     return [event, fact] if meaning and (fact := meaning(own, event)) else [event]
 

@@ -48,7 +48,7 @@ def read_point(point: Any, metric: Any, sender: Sender) -> list[Fact]:
     if not context.session:
         # There is no telling which requests it repeats, so it can be queried but is no spend.
         payload = scrubbed({"model": model, "cumulative": running, **amount}, {"model"})
-        event = Event(context, at_us, metric.name, payload, f"otel:{series}:{reading}")
+        event = Event(context, at_us, metric.name, payload, f"{reading}:otel:{series}")
         return [event, SessionMark(context, at_us, "caveat", "metrics_without_session")]
     variant = "fast" if own.get("speed") == "fast" else ""
     rollup = Rollup(context, at_us, ACCOUNT, series, reading, running, model, variant=variant, **amount)
