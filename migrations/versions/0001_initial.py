@@ -1,6 +1,6 @@
 """The first schema."""
 
-from alembic import op
+from collections.abc import Iterator
 
 revision = "0001"
 down_revision = None
@@ -164,11 +164,18 @@ END
 """
 
 
-def upgrade() -> None:
-    for statement in TABLES.split(";")[:-1]:
-        op.execute(statement)
+def statements() -> Iterator[str]:
+    """A new store runs these by itself, since importing Alembic takes longer than a small ingest."""
+    yield from TABLES.split(";")[:-1]
     for table in CHUNKED.split():
-        op.execute(RENAME_CHUNK.format(table=table, change="update", lost=0))
-        op.execute(RENAME_CHUNK.format(table=table, change="delete", lost=1))
-    op.execute(f"PRAGMA application_id = {0x544C4D59}")
-    op.execute("PRAGMA user_version = 1")
+        yield RENAME_CHUNK.format(table=table, change="update", lost=0)
+        yield RENAME_CHUNK.format(table=table, change="delete", lost=1)
+    yield f"PRAGMA application_id = {0x544C4D59}"
+    yield "PRAGMA user_version = 1"
+
+
+def upgrade() -> None:
+    from alembic import op
+
+    for statement in statements():
+        op.execute(statement)

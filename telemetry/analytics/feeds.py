@@ -36,8 +36,10 @@ class Feed(NamedTuple):
 
     def unpack_sql(self) -> str:
         """A DuckDB query that turns what `read` returns into rows."""
-        lists = (f"""unnest(from_json(?, '["{kind}"]')) as "{column}\"""" for column, kind in self.columns.items())
-        return f"select {', '.join(lists)}"
+        lists = (f"""unnest(from_json("{name}", '["{kind}"]')) as "{name}\"""" for name, kind in self.columns.items())
+        # The subquery keeps the planner from unpacking the arrays itself, value by value.
+        arrays = (f'? as "{name}"' for name in self.columns)
+        return f"select {', '.join(lists)} from (select {', '.join(arrays)})"
 
 
 def table_of(name: str) -> str:
@@ -45,10 +47,14 @@ def table_of(name: str) -> str:
     return _PARTS[name][0] if name in _PARTS else name
 
 
+def columns_of(connection: sqlite3.Connection, table: str) -> dict[str, str]:
+    stored = connection.execute("select name, type from pragma_table_info(?)", (table,))
+    return {column: _TYPES[kind] for column, kind in stored if kind in _TYPES}
+
+
 def describe(connection: sqlite3.Connection, name: str) -> Feed:
     table = table_of(name)
-    stored = connection.execute("select name, type from pragma_table_info(?)", (table,))
-    types = {column: _TYPES[kind] for column, kind in stored if kind in _TYPES}
+    types = columns_of(connection, table)
     part = _PARTS.get(name.removeprefix(PREFIX))
     return Feed(name, table, {column: types[column] for column in part[1].split()} if part else types)
 

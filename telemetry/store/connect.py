@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from telemetry.errors import StoreUnavailableError, TelemetryError
+from telemetry.errors import DamagedStoreError, StoreUnavailableError, TelemetryError
+from telemetry.store.creation import create_schema
 
 APPLICATION_ID = 0x544C4D59  # "TLMY"
 VERSION = 1  # the newest revision in `migrations/`
@@ -29,7 +30,7 @@ def explained(db: Path) -> Iterator[None]:
         if name == "SQLITE_NOTADB":
             raise _foreign(db) from error
         if name.startswith("SQLITE_CORRUPT"):
-            raise TelemetryError(f"The store {db} is damaged ({error}). Restore it from a backup.") from error
+            raise DamagedStoreError(f"The store {db} is damaged ({error}). Restore it from a backup.") from error
         if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
             raise TelemetryError(f"Cannot open {db} ({error}). Check its permissions, or pass another --db.") from error
         raise
@@ -49,10 +50,22 @@ def version_of(connection: sqlite3.Connection, db: Path) -> int:
     return int(version)
 
 
-def open_to_read(db: Path) -> sqlite3.Connection:
-    """A read-only connection, inside a read transaction."""
+def files_of(db: Path) -> set[str]:
+    """The real paths of a store and of what belongs to it."""
+    store = os.path.realpath(db)
+    return {store + suffix for suffix in ("", "-wal", "-shm", "-journal", "-lock", "-cache")}
+
+
+def require(db: Path) -> None:
+    if not db.is_file():
+        raise TelemetryError(f"There is no store at {db}. Check the path, or run `telemetry ingest` to create it.")
+
+
+def open_to_read(db: Path, frozen: bool = False) -> sqlite3.Connection:
+    """A read-only connection, inside a read transaction. A `frozen` one takes no lock and makes no file."""
     # Where SQLite cannot make its shared-memory file, nobody can be writing unless a log exists.
-    frozen = not os.access(db.parent, os.W_OK) and not Path(f"{db}-wal").exists()
+    db = db.resolve()
+    frozen = frozen or not (os.access(db.parent, os.W_OK) or Path(f"{db}-wal").exists())
     connection = _connect(db, "mode=ro&immutable=1" if frozen else "mode=ro")
     connection.execute("begin")
     return connection
@@ -77,8 +90,7 @@ def stored_version(db: Path) -> int:
 @contextmanager
 def reading(db: Path) -> Iterator[sqlite3.Connection]:
     """One consistent view of an existing store. An older schema is upgraded first; an empty file reads as empty."""
-    if not db.is_file():
-        raise TelemetryError(f"There is no store at {db}. Check the path, or run `telemetry ingest` to create it.")
+    require(db)
     with explained(db), closing(open_to_read(db)) as connection:
         version = version_of(connection, db)
         if version == VERSION:
@@ -94,10 +106,8 @@ def reading(db: Path) -> Iterator[sqlite3.Connection]:
 
 def empty_store() -> closing[sqlite3.Connection]:
     """A store in memory that holds nothing."""
-    from telemetry.store.migrate import run_migrations
-
     connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    run_migrations(connection)
+    create_schema(connection, VERSION)
     return closing(connection)
 
 
@@ -112,4 +122,6 @@ def _connect(db: Path, options: str) -> sqlite3.Connection:
 
 
 def _foreign(db: Path) -> TelemetryError:
-    return TelemetryError(f"{db} is not a telemetry store, and was left untouched. Pass another --db.")
+    return TelemetryError(
+        f"{db} is not a telemetry store, and was left untouched. Check the path, or pass another --db."
+    )

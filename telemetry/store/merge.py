@@ -8,12 +8,15 @@ row's own; the time, model, counts and costs are the merged ones. Three columns 
 - `shared` says that another source saw this request in the same session.
 """
 
+from functools import lru_cache
+
 from msgspec import structs
 
 from telemetry.facts import Context, Rank, Request
 
 _UNTIMED = Rank.UNTIMED.value
 _NEVER = 2**62
+_text = lru_cache(maxsize=1024)(repr)
 
 
 def absorb(known: Request, other: Request) -> None:
@@ -56,7 +59,7 @@ def claim(sighting: Request) -> tuple[int, int, bool, str, str, str]:
     session = sighting.context.session
     at_us = _NEVER if sighting.at_us is None else sighting.at_us
     rank = sighting.rank if session else _UNTIMED + 1
-    return rank, at_us, session is None, session or "", repr(sighting.context), sighting.alias or ""
+    return rank, at_us, session is None, session or "", _text(sighting.context), sighting.alias or ""
 
 
 def joined_context(ranked: list[Request]) -> Context:

@@ -2,10 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import astuple
 
 from telemetry.facts import Request
 from telemetry.store.contexts import Contexts
@@ -31,15 +33,16 @@ class RequestWriter:
         self.pending: list[Sighting] = []
 
     def flush(self) -> int:
-        """Stores what is pending, and returns the number of rows that are new or changed."""
+        """Stores what is pending, and returns the number of new rows and of other requests that changed."""
         pending, self.pending = self.pending, []
         if not pending:
             return 0
         self._contexts.mark_requests({context_id for context_id, _ in pending})
-        stored = self._stored_rows(self._join_aliases(pending), {request.id for _, request in pending})
+        replies = self._join_aliases(pending)
         groups: dict[str, list[Sighting]] = {}
         for sighting in pending:
             groups.setdefault(sighting[1].id, []).append(sighting)
+        stored = self._stored_rows(replies, groups)
         inserts: list[Row] = []
         updates: list[Row] = []
         for request_id, group in groups.items():
@@ -48,9 +51,10 @@ class RequestWriter:
                 inserts.append(self._row(context_id, request, request, context_id, 1, 0))
             else:
                 self._merge(request_id, group, stored.get(request_id, []), inserts, updates)
-        self._connection.executemany(f"insert into requests ({_COLUMNS}) values ({_VALUES})", inserts)
+        # "or fail" spares SQLite a journal for each row. An error rolls the whole transaction back anyway.
+        self._connection.executemany(f"insert or fail into requests ({_COLUMNS}) values ({_VALUES})", inserts)
         self._connection.executemany(f"update requests set ({_COLUMNS}) = ({_VALUES}) where id = ?", updates)
-        return len(inserts) + len(updates)
+        return len(inserts) + len({row[0] for row in updates}.difference(row[0] for row in inserts))
 
     def _join_aliases(self, pending: list[Sighting]) -> dict[str, str]:
         """Gives each sighting that knows only an alias the id of the reply that has it. Returns those ids by alias."""
@@ -64,15 +68,15 @@ class RequestWriter:
             request.id = replies.get(request.id, request.id)
         return replies
 
-    def _stored_rows(self, replies: dict[str, str], request_ids: set[str]) -> dict[str, list[Row]]:
+    def _stored_rows(self, replies: dict[str, str], request_ids: Iterable[str]) -> dict[str, list[Row]]:
         """The rows of these requests, with those that were stored under an alias before its reply was known."""
         stored: dict[str, list[Row]] = {}
-        for row in self._find("record_crc", request_ids.union(replies)):
+        for row in self._find("record_crc", chain(request_ids, replies)):
             stored.setdefault(replies.get(row[0]) or row[0], []).append(row)
         return stored
 
     def _find(self, column: str, ids: Iterable[str]) -> Iterator[Row]:
-        checksums = msgspec.json.encode(sorted({crc32(each.encode()) for each in ids})).decode()
+        checksums = msgspec.json.encode(sorted(set(map(crc32, map(str.encode, ids))))).decode()
         select = f"select {_COLUMNS}, requests.id from json_each(?) cross join requests on {column} = value"
         return self._connection.execute(select, (checksums,))
 
@@ -105,26 +109,21 @@ class RequestWriter:
         unshown = set(sources)
         for context_id, request in group:
             session = request.context.session
-            yield self._row(context_id, request, whole, owner, session in unshown, len(sources[session]) > 1)
+            yield self._row(context_id, request, whole, owner, int(session in unshown), int(len(sources[session]) > 1))
             owner = None
             unshown.discard(session)
 
     def _row(self, context_id: int, own: Request, whole: Request, owner: int | None, shows: int, shared: int) -> Row:
-        rate_id, tariff = self._tariffs.of(whole.model, whole.at_us, whole.variant)
-        counts = (
-            whole.input_tokens,
-            whole.output_tokens,
-            whole.cache_read_tokens,
-            whole.cache_write_tokens,
-            whole.cache_write_1h_tokens,
-            whole.web_searches,
+        _, at_us, _, model, fresh, output, read, written, hour, searches, reported, _, _, variant, tools = astuple(
+            whole
         )
+        rate_id, tariff = self._tariffs.of(model, at_us, variant)
+        priced, alias = tariff and tariff.cost_nano(fresh, output, read, written, hour, searches), own.alias
         return (
-            *(own.id, own.alias, context_id, own.rank, own.at_us),
-            *(whole.at_us, whole.model, whole.variant, whole.tools, *counts),
-            *(whole.reported_nano, tariff and tariff.cost_nano(*counts), rate_id, owner, shows, shared),
-            *(crc32(own.id.encode()), crc32(own.alias.encode()) if own.alias else None),
-        )
+            own.id, alias, context_id, own.rank, own.at_us, at_us, model, variant, tools,
+            fresh, output, read, written, hour, searches,
+            reported, priced, rate_id, owner, shows, shared, crc32(own.id.encode()), alias and crc32(alias.encode()),
+        )  # fmt: skip
 
     def _sighting(self, request_id: str, row: Row) -> Request:
         _, alias, context_id, rank, seen_us, _, model, variant, tools = row[:9]

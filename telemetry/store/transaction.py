@@ -100,7 +100,7 @@ class Transaction:
         # A record that is read again from a labelled file moves to that file's context, which has the labels.
         repeat = "update set context_id = ?1 where context_id != ?1" if labelled else "nothing"
         insert = (
-            f"insert into {FACT_TABLES[kind]} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
+            f"insert or fail into {FACT_TABLES[kind]} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
             f" on conflict (key) do {repeat}"
         )
         self.added += self.connection.executemany(insert, [(ids[row[0]], *row[1:]) for row in rows]).rowcount

@@ -1,6 +1,7 @@
 """The one way to change a store: a transaction under a lock file, which all writing processes share."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,10 +12,13 @@ from filelock import FileLock, Timeout
 
 from telemetry.errors import StoreUnavailableError, TelemetryError
 from telemetry.store import connect
-from telemetry.store.backup import back_up
+from telemetry.store.backup import back_up, kept_before_upgrade, remove_drafts
 from telemetry.store.connect import BUSY_SECONDS, VERSION, explained
+from telemetry.store.creation import create_schema
 from telemetry.store.cursors import Cursor, all_cursors
 from telemetry.store.transaction import FILE_LABELS, Transaction
+
+_POLL_SECONDS = 0.005
 
 
 class Writer:
@@ -42,7 +46,7 @@ class Writer:
     @contextmanager
     def locked(self) -> Iterator[None]:
         try:
-            self._lock.acquire(poll_interval=0.005)
+            self._lock.acquire(poll_interval=_POLL_SECONDS)
         except Timeout:
             raise StoreUnavailableError(f"Another process keeps writing to {self.db}. Try again later.") from None
         except OSError as error:
@@ -67,6 +71,19 @@ class Writer:
                 self.connection.commit()
             finally:
                 self.connection.rollback()
+
+    def give_way(self) -> None:
+        """A pause between commits, in which a writer that is waiting gets the lock."""
+        time.sleep(2 * _POLL_SECONDS)
+
+    def compact(self) -> None:
+        """Gives the file's free pages back to the system."""
+        with self.locked():
+            self._follow_file()
+            self.connection.execute("vacuum")
+            self.connection.execute("pragma busy_timeout = 1000")  # a long reader only puts off the shrinking
+            self.connection.execute("pragma wal_checkpoint(truncate)")
+            self._be_patient()
 
     def cursors(self) -> dict[str, Cursor]:
         with explained(self.db):
@@ -97,15 +114,20 @@ class Writer:
 
     def _open(self) -> None:
         self.connection: sqlite3.Connection = connect.open_to_write(self.db)
-        self.connection.execute(f"pragma busy_timeout = {round(self._lock.timeout * 1000)}")
+        self._be_patient()
         self._inode = self.db.stat().st_ino
         version = connect.version_of(self.connection, self.db)
-        if version < VERSION:
+        if not version:
+            create_schema(self.connection, VERSION)
+        elif version < VERSION:
             from telemetry.store.migrate import run_migrations
 
-            if version:
-                back_up(self.connection, Path(f"{self.db}.v{version}.backup"))
+            remove_drafts(kept := kept_before_upgrade(self.db, version))
+            back_up(self.connection, kept)
             run_migrations(self.connection)
+
+    def _be_patient(self) -> None:
+        self.connection.execute(f"pragma busy_timeout = {round(self._lock.timeout * 1000)}")
 
     def _follow_file(self) -> None:
         """Reopens a store that was deleted or replaced, since commits to the old file would be lost."""

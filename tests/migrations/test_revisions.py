@@ -1,4 +1,6 @@
 import re
+import sqlite3
+from contextlib import closing
 from importlib.resources import files
 
 from alembic.autogenerate import compare_metadata
@@ -7,6 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import StaticPool, create_engine
 
 from telemetry.store import chunks, connect
+from telemetry.store.migrate import run_migrations
 from telemetry.store.schema import metadata
 from telemetry.store.tables import CHUNKED, FACT_TABLES, fact_columns
 
@@ -24,6 +27,14 @@ def test_the_migrations_give_the_declared_tables():
             assert compare_metadata(MigrationContext.configure(opened), metadata) == []
         strict = {name for (name,) in connection.execute("select name from pragma_table_list where strict")}
     assert strict == set(metadata.tables)
+
+
+def test_a_new_store_is_what_alembic_would_make():
+    layout = "select sql from sqlite_master where tbl_name != 'alembic_version' order by name"
+    with connect.empty_store() as created, closing(sqlite3.connect(":memory:", isolation_level=None)) as migrated:
+        run_migrations(migrated)
+        for question in (layout, "select * from alembic_version", "pragma user_version", "pragma application_id"):
+            assert created.execute(question).fetchall() == migrated.execute(question).fetchall()
 
 
 def test_each_field_of_a_fact_has_a_column():
