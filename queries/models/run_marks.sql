@@ -18,7 +18,7 @@ select
     marks.context_id,
     runs.orchestrator,
     runs.ticket,
-    runs.phase,
+    coalesce(runs.phase, case marks.kind when 'launch' then marks.detail when 'end' then marks.previous end) as phase,
     marks.kind,
     marks.detail,
     marks.previous,

@@ -49,7 +49,7 @@ def test_what_poses_as_a_ticket_or_an_orchestrator_is_neither():
 
 def test_an_end_is_read_from_its_name_alone():
     [mark] = parse(EventLog, otel(0, "phase.monitor-merge.turn-cap-exhausted.PAY-1"), RunMark)
-    assert (mark.context.ticket, mark.context.phase, mark.detail) == ("PAY-1", "monitor-merge", "turn-cap-exhausted")
+    assert (mark.context.ticket, mark.previous, mark.detail) == ("PAY-1", "monitor-merge", "turn-cap-exhausted")
 
 
 @pytest.mark.parametrize("ts", ["", "soon", None, {}])

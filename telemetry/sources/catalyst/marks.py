@@ -3,10 +3,10 @@
 # Status runs
 STATUS = "status"  # the run entered the status `detail`, from `previous` if that is stated
 
-# Pipeline runs; the context names the phase
-LAUNCH = "launch"
-END = "end"  # an end event with the outcome `detail`; `started_us` comes from its duration
-FILE_OPEN = "file-open"  # the phase file of the attempt begun at `started_us` had not ended
+# Pipeline runs. Events keep their phase out of the context, because every report pays for each context.
+LAUNCH = "launch"  # of the phase `detail`
+END = "end"  # of the phase `previous`, with the outcome `detail`; `started_us` comes from its duration
+FILE_OPEN = "file-open"  # the file of the context's phase, for the attempt begun at `started_us`, had not ended
 FILE_END = "file-end"  # it had, with the outcome `detail`
 
 # Both

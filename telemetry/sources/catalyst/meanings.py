@@ -90,18 +90,19 @@ def _status_changes(line: Line) -> list[Fact]:
 
 
 def _phase_event(phase: str, verb: str, ticket: str, line: Line) -> list[Fact]:
+    line.context = replace(line.context, ticket=ticket)
     if (phase, verb) == ("dispatch", "launched"):
-        line.context = replace(line.context, ticket=ticket, phase=code(line.payload.get("target_phase")))
-        return line.mark(marks.LAUNCH, None, None, line.at_us) if line.context.phase else []
+        launched = code(line.payload.get("target_phase"))
+        return line.mark(marks.LAUNCH, launched, None, line.at_us) if launched else []
     if phase in _NOT_PHASES or verb not in (*_OUTCOMES, "park"):
         return []
-    line.context = replace(line.context, ticket=ticket, phase=phase)
     if verb == "park":
+        line.context = replace(line.context, phase=phase)
         return line.mark(marks.WAIT)
     # An unknown name may be a new phase or a new part of the daemon, so it can end a visit but never make one.
     duration = _is_duration(str(line.payload.get("duration_seconds"))) if phase in marks.PHASES else None
     started_us = line.at_us - round(float(duration[0]) * 1e6) if duration and line.at_us else None
-    return line.mark(marks.END, verb, None, started_us)
+    return line.mark(marks.END, verb, phase, started_us)
 
 
 def _attention(line: Line) -> list[Fact]:
