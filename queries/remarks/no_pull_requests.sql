@@ -1,4 +1,6 @@
 -- message: The store knows no pull request, so no work counts as merged. Run `telemetry pull github OWNER/REPO`.
 -- only if: select 1 from contexts where not exists (select 1 from pull_sightings)
 
-select 1 as count
+select least(count(*), 1) as count
+from stored_contexts
+where not exists (select 1 from stored_pull_sightings)

@@ -4,18 +4,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from telemetry.analytics import catalog, guard
-from telemetry.analytics.engine import Engine
+from telemetry.analytics.engine import Engine, EngineMaker
 from telemetry.analytics.periods import Window, parse_window, to_datetime
-from telemetry.answers import Answer, Remark
+from telemetry.answers import Answer
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 
 
 def run_sql(
-    workspace: Workspace, query: str, window: Window, params: Mapping[str, Any] | None = None, limit: int | None = None
+    workspace: Workspace,
+    query: str,
+    window: Window,
+    params: Mapping[str, Any] | None = None,
+    limit: int | None = None,
+    make_engine: EngineMaker = Engine,
 ) -> Answer:
     """Runs one query, which can use `$since`, `$until`, `$now` and `params`. Rows past `limit` become a remark."""
-    with Engine(workspace, window) as engine, guard.explained("The query"):
+    with make_engine(workspace, window, None) as engine, guard.explained("The query"):
         tables = guard.tables_read(engine, query)
         values = _bound_values(engine, query, params or {})
         engine.models.create(
@@ -26,22 +31,20 @@ def run_sql(
         remarks = engine.store.remarks(window.now_us)
         if limit is None and len(rows) > guard.MAX_ROWS:
             raise TelemetryError(f"The query gives over {guard.MAX_ROWS:,} rows. Group them, or add a LIMIT.")
-        if limit is not None and len(rows) > limit:
-            remarks.append(Remark("rows_cut", f"Only the first {limit:,} rows are shown.", 1))
         return Answer(
             report="sql",
             params=window.params() | ({"values": dict(params)} if params else {}),
             data_through=engine.data_through,
             remarks=remarks,
             columns=columns,
-            rows=rows[:limit],
-        )
+            rows=rows,
+        ).cut(limit)
 
 
-def describe_views(workspace: Workspace) -> Answer:
+def describe_views(workspace: Workspace, make_engine: EngineMaker = Engine) -> Answer:
     """Each column of each view that SQL can read."""
     views = catalog.public_views()
-    with Engine(workspace, parse_window(workspace.config)) as engine:
+    with make_engine(workspace, parse_window(workspace.config), None) as engine:
         engine.models.create((view.name for view in views), as_views=True)
         rows = [
             {"view": view.name, "column": column, "type": kind, "description": view.columns.get(column)}

@@ -12,7 +12,7 @@ from msgspec import Struct
 from telemetry.config.loading import read_text
 from telemetry.errors import TelemetryError
 
-Kind = Literal["models", "reports", "remarks"]
+Kind = Literal["models", "reports", "remarks", "lake"]
 
 _HEADER_LINE = re.compile(r"-- ?(column \S+|[a-z]+(?: [a-z]+)?): ?(.*)", re.IGNORECASE)
 # Text that placeholders and table names are never looked for in.

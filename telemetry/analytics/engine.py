@@ -1,6 +1,6 @@
 """A DuckDB connection over one consistent view of the store."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -16,7 +16,7 @@ from telemetry.analytics.snapshot import StoreView, view_of
 from telemetry.answers import Row
 from telemetry.config import Workspace
 
-_OFFLINE: dict[str, Any] = {
+OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
@@ -44,12 +44,12 @@ class Engine:
         matched = [dimension for rule in workspace.config.teams for dimension in rule.match]
         with ExitStack() as stack:
             self.store = store or stack.enter_context(view_of(workspace))
-            self.duck = stack.enter_context(duckdb.connect(config=_OFFLINE))
+            self.duck = stack.enter_context(duckdb.connect(config=OFFLINE))
             self.duck.execute("set enable_progress_bar = false")
             self.cache = Cache(workspace.db, self.store.connection, self.duck)
             self.placeholders = Placeholders(workspace.config, window, self.store)
             asked = None if dimensions is None else [*dimensions, *matched]
-            self.models = Models(self.duck, self.store, asked, self.placeholders.fill, self._select_feed)
+            self.models = Models(self.define, self.store, asked, self.placeholders.fill, self._select_feed)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -87,9 +87,16 @@ class Engine:
                 row[name] = row[name] and row[name].replace(tzinfo=UTC)
         return columns, rows
 
+    def define(self, kind: str, name: str, sql: str) -> None:
+        """Makes finished SQL readable by name, as a `table` or a `view`."""
+        self.duck.execute(f"create or replace temp {kind} {name} as {sql}")
+
     def _select_feed(self, name: str) -> str:
         feed = feeds.describe(self.store.connection, name)
         return self.cache.select(feed, self.store.chunks[feed.table])
+
+
+EngineMaker = Callable[[Workspace, Window, Collection[str] | None], Engine]
 
 
 def _distinct(names: list[str]) -> list[str]:

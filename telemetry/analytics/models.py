@@ -8,8 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
-import duckdb
-
 from telemetry.analytics import catalog, feeds
 from telemetry.analytics.catalog import Query
 from telemetry.analytics.snapshot import StoreView
@@ -18,13 +16,13 @@ from telemetry.analytics.snapshot import StoreView
 class Models:
     def __init__(
         self,
-        duck: duckdb.DuckDBPyConnection,
+        define: Callable[[str, str, str], None],
         store: StoreView,
         dimensions: Collection[str] | None,
         fill: Callable[[str], str],
         select_feed: Callable[[str], str],
     ) -> None:
-        self._duck = duck
+        self._define = define
         self._store = store
         self._dimensions = dimensions
         self._fill = fill
@@ -54,7 +52,7 @@ class Models:
         for name in ordered:
             if not readers[name] or (name in wanted and name not in self._views):
                 kind = "view" if readers[name] else "table"
-                self._duck.execute(f"create or replace temp {kind} {name} as {self._statement(name)}")
+                self._define(kind, name, self._statement(name))
                 (self._views if kind == "view" else self._created).add(name)
 
     def _statement(self, name: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from telemetry.analytics import catalog, guard, literals, ordering
 from telemetry.analytics.catalog import Query
-from telemetry.analytics.engine import Engine
+from telemetry.analytics.engine import Engine, EngineMaker
 from telemetry.analytics.models import is_known
 from telemetry.analytics.periods import Window
 from telemetry.analytics.selection import Selection, select
@@ -35,14 +35,15 @@ def run_report(
     sort: str | None = None,
     limit: int | None = None,
     compare: bool = False,
+    make_engine: EngineMaker = Engine,
 ) -> Answer:
     report = find_report(workspace, name)
     selection = select(report, by, where)
     if compare and not selection.by:
         raise TelemetryError(f"The report {name} is a plain list, so it has nothing to compare. Leave out --compare.")
-    answer = _answer(workspace, report, selection, window)
+    answer = _answer(make_engine, workspace, report, selection, window)
     if compare:
-        ordering.compare(answer, _answer(workspace, report, selection, window.previous()))
+        ordering.compare(answer, _answer(make_engine, workspace, report, selection, window.previous()))
     ordering.sort_rows(answer, report, sort)
     answer.rows = answer.rows[:limit]
     return answer
@@ -62,8 +63,10 @@ def remarks_on(engine: Engine, codes: Iterable[str]) -> list[Remark]:
     return run.remarks()
 
 
-def _answer(workspace: Workspace, report: Query, selection: Selection, window: Window) -> Answer:
-    with Engine(workspace, window, selection.dimensions) as engine:
+def _answer(
+    make_engine: EngineMaker, workspace: Workspace, report: Query, selection: Selection, window: Window
+) -> Answer:
+    with make_engine(workspace, window, selection.dimensions) as engine:
         return answer_on(engine, report, selection)
 
 
@@ -127,12 +130,18 @@ class _Run:
 
     def remarks(self) -> list[Remark]:
         found = [
-            Remark(remark.name, remark.header["message"].format_map(row | {"count": f"{row['count']:,}"}), row["count"])
+            Remark(remark.name, _message(remark, row), row["count"])
             for remark, sql in self._remarks
             for row in self.fetch(sql)[1]
             if row["count"]
         ]
         return found + self._engine.store.remarks(self._engine.window.now_us)
+
+
+def _message(remark: Query, row: Row) -> str:
+    """`{session is|sessions are}` gives the first form if the count is 1, and otherwise the second."""
+    text = re.sub(r"\{([^{}|]*)\|([^{}|]*)\}", r"\1" if row["count"] == 1 else r"\2", remark.header["message"])
+    return text.format_map(row | {"count": f"{row['count']:,}"})
 
 
 def _find_remark(code: str) -> Query:

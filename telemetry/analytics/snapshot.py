@@ -17,6 +17,8 @@ _STALE_SECONDS = 86_400
 class StoreView:
     """Everything is read in one transaction, so all tables agree."""
 
+    stale_advice = "Run `telemetry ingest`, or add --fresh."
+
     def __init__(self, workspace: Workspace, connection: sqlite3.Connection, exists: bool) -> None:
         self.workspace = workspace
         self.connection = connection
@@ -49,11 +51,16 @@ class StoreView:
         rows = self.connection.execute("select distinct rtrim(ticket, '0123456789'), project_key from contexts")
         return {prefix.removesuffix("-") for row in rows for prefix in row if prefix}
 
+    def rejects(self) -> int:
+        return self.count("rejects")
+
+    def stated_pids(self) -> set[int]:
+        return {row[0] for row in self.connection.execute("select distinct pid from run_marks where pid is not null")}
+
     def gone_pids(self) -> list[int]:
         import psutil
 
-        stated = self.connection.execute("select distinct pid from run_marks where pid is not null")
-        return sorted({row[0] for row in stated} - set(psutil.pids()))
+        return sorted(self.stated_pids() - set(psutil.pids()))
 
     def remarks(self, now_us: int) -> list[Remark]:
         """What makes any answer from this store doubtful."""
@@ -61,12 +68,12 @@ class StoreView:
             advice = "Run `telemetry ingest` to read your agents' files, or `telemetry demo` to see an example."
             return [Remark("empty_store", f"Nothing has been ingested yet. {advice}", 1)]
         found = []
-        if rejects := self.count("rejects"):
+        if rejects := self.rejects():
             message = f"Records that could not be read: {rejects:,}. `telemetry doctor` says why."
             found.append(Remark("rejected_records", message, rejects))
         age = (now_us - (self.last_ingest_us or now_us)) / 1e6
         if age > (self.workspace.config.checks.max_data_age or _STALE_SECONDS):
-            message = f"The store was last fed {age / 3600:,.1f} hours ago. Run `telemetry ingest`, or add --fresh."
+            message = f"The store was last fed {age / 3600:,.1f} hours ago. {self.stale_advice}"
             found.append(Remark("stale_store", message, 1))
         return found
 

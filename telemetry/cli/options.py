@@ -22,6 +22,13 @@ Zone = Annotated[
     typer.Option("--tz", metavar="ZONE", help="Cut days in this zone, or `local`. Default: the config's, else UTC."),
 ]
 Now = Annotated[str | None, typer.Option("--now", metavar="TIME", help="Fix the clock for relative times and ages.")]
+Lake = Annotated[
+    str | None, typer.Option("--lake", metavar="DIR", help="Answer from this lake, and not from the store.")
+]
+Spark = Annotated[
+    str | None,
+    typer.Option("--spark", metavar="MASTER", help="With --lake, run on Spark: local[2], spark://HOST or sc://HOST."),
+]
 
 
 def _remember(ctx: typer.Context, param: typer.CallbackParam, path: str | None) -> None:

@@ -8,6 +8,8 @@ from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config import Workspace
+from telemetry.errors import TelemetryError
+from telemetry.lake import engine_maker
 from telemetry.outputs.printing import Format, show, show_remarks, write
 
 
@@ -28,6 +30,8 @@ def report(
     ] = None,
     compare: Annotated[Literal["previous"] | None, typer.Option(help="Compare with the period before.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ingest the default and configured places first.")] = False,
+    lake: options.Lake = None,
+    spark: options.Spark = None,
     since: options.Since = None,
     until: options.Until = None,
     tz: options.Zone = None,
@@ -44,13 +48,25 @@ def report(
     window = parse_window(workspace.config, since, until, tz, now)
     filters = options.pairs("--where", where)
     dimensions = by and [dimension.strip() for text in by for dimension in text.split(",") if dimension.strip()]
+    if fresh and lake is not None:
+        raise TelemetryError("--fresh feeds the store, which --lake ignores. Run `telemetry publish` to feed the lake.")
     if fresh:
         _ingest(workspace)
     if name is None:
         answer = list_reports(workspace)
     else:
         with killed_by_ctrl_c():
-            answer = run_report(workspace, name, window, dimensions or None, filters, sort, limit, compare is not None)
+            answer = run_report(
+                workspace,
+                name,
+                window,
+                dimensions or None,
+                filters,
+                sort,
+                limit,
+                compare is not None,
+                engine_maker(lake, spark),
+            )
     if output != "html" or as_json:
         show(answer, "json" if output == "html" else options.chosen(output, as_json))
     else:

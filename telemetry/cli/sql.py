@@ -11,6 +11,7 @@ from telemetry.cli import options
 from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config.loading import read_text
 from telemetry.errors import TelemetryError
+from telemetry.lake import engine_maker
 from telemetry.outputs.printing import show
 
 
@@ -23,6 +24,8 @@ def sql(
     ] = None,
     param: Annotated[list[str] | None, typer.Option(metavar="K=V", help="Give $K a value. Repeatable.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="List the views and their columns.")] = False,
+    lake: options.Lake = None,
+    spark: options.Spark = None,
     since: options.Since = None,
     until: options.Until = None,
     tz: options.Zone = None,
@@ -42,9 +45,10 @@ def sql(
     window = parse_window(workspace.config, since, until, tz, now)
     if file is not None:
         query = sys.stdin.read().removeprefix("\ufeff") if file == "-" else read_text(Path(file), "the query")
+    make_engine = engine_maker(lake, spark)
     if query is None:
-        answer = describe_views(workspace)
+        answer = describe_views(workspace, make_engine)
     else:
         with killed_by_ctrl_c():
-            answer = run_sql(workspace, query, window, dict(options.pairs("--param", param)))
+            answer = run_sql(workspace, query, window, dict(options.pairs("--param", param)), make_engine=make_engine)
     show(answer, options.chosen(output, as_json))
