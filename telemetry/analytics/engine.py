@@ -78,7 +78,7 @@ class Engine:
     ) -> tuple[list[str], list[Row]]:
         """The columns and rows of finished SQL. Times are in UTC."""
         result = self.duck.execute(sql, values)
-        columns = _distinct([column[0] for column in result.description])
+        columns = distinct_names([column[0] for column in result.description])
         times = [name for name, column in zip(columns, result.description, strict=True) if column[1] == "TIMESTAMP"]
         found = result.fetchall() if limit is None else result.fetchmany(limit)
         rows = [dict(zip(columns, row, strict=True)) for row in found]
@@ -99,7 +99,7 @@ class Engine:
 EngineMaker = Callable[[Workspace, Window, Collection[str] | None], Engine]
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     """Numbers repeated column names, so that no column is lost from a row."""
     found: dict[str, None] = {}
     for name in names:
