@@ -1,4 +1,4 @@
-"""The two failures that are expected: one that stops a command, and one that costs a record."""
+"""The failures that are expected: those that stop a command, and one that costs a record."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,10 @@ class TelemetryError(Exception):
 
 class StoreUnavailableError(TelemetryError):
     """The store is busy or its disk is full, so the same write may succeed later."""
+
+
+class DamagedStoreError(TelemetryError):
+    """SQLite cannot make sense of the store's file."""
 
 
 class BadRecordError(ValueError):

@@ -116,6 +116,11 @@ def parse_window(
     return replace(clock, since_us=since_us, until_us=until_us)
 
 
+def parse_start(option: str, value: str | date, clock: Window) -> int:
+    """The first microsecond of the time that an option names."""
+    return _bounds(option, value, clock)[0]
+
+
 def parse_period(unit: Unit, text: str, today: date) -> Period:
     """A period of the given unit, by its name or as `last` (the last whole one) or `this`."""
     current = Period.containing(unit, today)

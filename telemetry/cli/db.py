@@ -1,6 +1,7 @@
 """`telemetry db`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +11,78 @@ from telemetry.cli import options
 from telemetry.outputs.printing import say, show
 
 db = typer.Typer(help="Look after the store.", no_args_is_help=False)
+
+
+@db.command()
+def upgrade(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
+    """Bring the store to this release's schema after a backup, or create it. Any other command upgrades too."""
+    from telemetry.upkeep.copies import upgrade
+
+    show(upgrade(options.workspace(ctx)), options.chosen(output, as_json))
+
+
+@db.command()
+def verify(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
+    """Check the file, and that everything derived agrees with the facts. Exit 1 on a fault."""
+    from telemetry.upkeep.verify import is_sound, verify
+
+    answer = verify(options.workspace(ctx))
+    show(answer, options.chosen(output, as_json))
+    if not is_sound(answer):
+        raise typer.Exit(1)
+
+
+@db.command()
+def backup(
+    ctx: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where the copy goes.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    output: options.Output = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Copy the store to one file, even while others write to it."""
+    from telemetry.upkeep.copies import backup
+
+    show(backup(options.workspace(ctx), Path(file).expanduser(), force), options.chosen(output, as_json))
+
+
+@db.command()
+def merge(
+    ctx: typer.Context,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Other stores. They are only read.")],
+    skip_closed_weeks: Annotated[
+        bool, typer.Option("--skip-closed-weeks", help="Take their records, but not the weeks that they closed.")
+    ] = False,
+    output: options.Output = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Fold other stores into this one. What several of them hold counts once."""
+    from telemetry.upkeep.merge import merge
+
+    answer = merge(options.workspace(ctx), [Path(file).expanduser() for file in files], skip_closed_weeks)
+    show(answer, options.chosen(output, as_json))
+
+
+@db.command()
+def prune(
+    ctx: typer.Context,
+    before: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The cut-off: an instant, a date or an age. Default: 90d.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be dropped.")] = False,
+    tz: options.Zone = None,
+    now: options.Now = None,
+    output: options.Output = "table",
+    as_json: options.Json = False,
+) -> None:
+    """Drop old heartbeats, payloads and vitals for good. Spend, visits and pull requests stay as they are."""
+    from telemetry.upkeep.prune import prune
+
+    workspace = options.workspace(ctx)
+    answer = prune(workspace, parse_window(workspace.config, tz=tz, now=now), before, dry_run)
+    show(answer, options.chosen(output, as_json))
+    result = "Nothing was dropped." if dry_run else f"Freed: {answer.params['freed_bytes'] / 1e6:,.1f} MB."
+    say(f"Cut-off: {answer.params['before']:%Y-%m-%d %H:%M} UTC. {result}")
 
 
 @db.command()

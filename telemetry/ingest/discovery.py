@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from telemetry.errors import TelemetryError
 from telemetry.ingest.locations import Place, skips_of
+from telemetry.store.connect import files_of
 
 _CHECKOUTS = (".git", "node_modules", "wt")
 _NEVER = (".git", "node_modules", "*-wal", "*-shm")
-_STORE_SUFFIXES = ("", "-wal", "-shm", "-journal", "-lock", "-cache")
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
 
@@ -39,7 +39,7 @@ class Scan:
         self.unreadable: dict[str, str] = {}  # path and cause
         self.folders: dict[str, tuple[str, ...]] = {}  # each one entered, and the patterns skipped in it
         self.fenced: set[str] = set()  # checkouts that were passed over, which are too large to watch
-        self._store = _store_files(db)
+        self._store = files_of(db)
         for place in places:
             self._add(place)
 
@@ -122,11 +122,6 @@ def found(path: str, status: os.stat_result, named: bool = False) -> Found:
 
 def unreadable(path: str, cause: str | None) -> TelemetryError:
     return TelemetryError(f"Cannot read {path}: {cause}. Check the path and its permissions.")
-
-
-def _store_files(db: Path) -> set[str]:
-    store = os.path.realpath(db)
-    return {store + suffix for suffix in _STORE_SUFFIXES}
 
 
 @cache

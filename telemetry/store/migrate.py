@@ -8,6 +8,8 @@ from alembic.config import Config
 from sqlalchemy import StaticPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from telemetry.errors import TelemetryError
+
 
 def run_migrations(connection: sqlite3.Connection, revision: str = "head") -> None:
     """Runs every missing revision in one transaction."""
@@ -19,6 +21,11 @@ def run_migrations(connection: sqlite3.Connection, revision: str = "head") -> No
     try:
         with engine.begin() as config.attributes["connection"]:
             command.upgrade(config, revision)
+            if broken := connection.execute("pragma foreign_key_check").fetchone():
+                raise TelemetryError(
+                    f"The upgrade was undone, since row {broken[1]} of {broken[0]} refers to a missing row."
+                    " Restore a backup, or report this."
+                )
     except DBAPIError as error:
         raise error.orig or error from None
     finally:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from telemetry.errors import StoreUnavailableError, TelemetryError
 from telemetry.store import connect
 from telemetry.store.backup import back_up, kept_before_upgrade, remove_drafts
-from telemetry.store.connect import BUSY_SECONDS, VERSION, explained
+from telemetry.store.connect import BUSY_SECONDS, explained
 from telemetry.store.creation import create_schema
 from telemetry.store.cursors import Cursor, all_cursors
 from telemetry.store.transaction import FILE_LABELS, Transaction
@@ -119,7 +119,7 @@ class Writer:
         version = connect.version_of(self.connection, self.db)
         if not version:
             create_schema(self.connection, VERSION)
-        elif version < VERSION:
+        elif version < connect.VERSION:
             from telemetry.store.migrate import run_migrations
 
             remove_drafts(kept := kept_before_upgrade(self.db, version))

@@ -1,0 +1,1 @@
+"""What `telemetry db` does: upgrade, back up, verify, prune and merge."""
