@@ -14,9 +14,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from telemetry.errors import BadRecordError
+from telemetry.errors import BadRecordError, TelemetryError
 from telemetry.ingest import limits
-from telemetry.ingest.documents import mend, split_documents, starts_document
+from telemetry.ingest.documents import NOT_JSON, mend, split_documents, starts_document
 from telemetry.ingest.lines import CHUNK_BYTES, Block, Broken, read_chunks, split_lines
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.registry import parsers, recognise
@@ -38,7 +38,7 @@ class Content(Struct):
     offset: int | None = None  # where the blocks start, if a later read can resume in the middle
     compressed: bool = False
     blank: bool = False
-    invalid: bool = False  # it holds no JSON object at all
+    fault: str = ""  # why it holds no JSON object at all
 
 
 def identify(file: BufferedReader, origin: Origin, limit: int = sys.maxsize) -> Content:
@@ -48,7 +48,7 @@ def identify(file: BufferedReader, origin: Origin, limit: int = sys.maxsize) -> 
     try:
         head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
     except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError):
-        return Content(None, iter(()), invalid=True)
+        return Content(None, iter(()), fault="its compressed data is damaged")
     if head and not head.startswith(b"{"):
         for kind in parsers().values():
             if (records := kind.unpack(head, stream, origin)) is not None:
@@ -65,6 +65,14 @@ def identify(file: BufferedReader, origin: Origin, limit: int = sys.maxsize) -> 
     return content
 
 
+def unknown_kind(name: str, content: Content) -> TelemetryError:
+    fault = f" ({content.fault})" if content.fault else ""
+    return TelemetryError(
+        f"{name} is of no kind that telemetry reads{fault}. Give it the files of Catalyst, Castellan, Claude Code or"
+        " Codex, OTLP exports, or pull requests saved from GitHub."
+    )
+
+
 def _decompress(file: BufferedReader) -> Any:
     magic = file.peek(len(_ZSTD_MAGIC))
     if magic.startswith(_GZIP_MAGIC):
@@ -75,7 +83,7 @@ def _decompress(file: BufferedReader) -> Any:
 def _bounded(chunks: Iterator[bytes], file: BufferedReader) -> Iterator[bytes]:
     expanded = 0
     for chunk in chunks:
-        expanded += len(chunk)
+        expanded += len(chunk) + limits.BYTES_PER_LINE * chunk.count(b"\n")
         if expanded > limits.FREE_EXPANSION_BYTES + limits.MAX_EXPANSION_RATIO * file.tell():
             raise BadRecordError(f"the file expands more than {limits.MAX_EXPANSION_RATIO} times; unpack it to read on")
         yield chunk
@@ -110,13 +118,14 @@ def _sniff(blocks: Iterator[Block], origin: Origin, offset: int | None) -> Conte
                 if kind.overwritten and not document:
                     return Content(kind, split_documents(ahead.rewind()))
                 return Content(kind, ahead.rewind(), None if document else offset)
-    if blank and not ahead.saw_damage:
+    if blank and not ahead.damage:
         return Content(None, iter(()), blank=True)
     path = origin.path
     expected = next((kind for kind in parsers().values() if invalid and path and kind.expects(path)), None)
+    damage = ahead.damage or Broken(1, NOT_JSON)
     if expected and expected.overwritten:
-        return Content(expected, iter([Block([], (), broken=[Broken(1, "not valid JSON")])]))
-    return Content(expected, ahead.rewind(), invalid=invalid)
+        return Content(expected, iter([Block([], (), broken=[damage])]))
+    return Content(expected, ahead.rewind(), fault=f"from line {damage.line}: {damage.cause}" if invalid else "")
 
 
 def _claimed(value: Any) -> type[Parser] | None:
@@ -129,17 +138,16 @@ def _claimed(value: Any) -> type[Parser] | None:
 def _objects(record: bytes) -> list[Any]:
     if b"{" not in record:
         return []
+    if isinstance(value := _decoded(record), dict):
+        return [value]
+    return [_decoded(mended) for mended in mend(record).records[: limits.MAX_SNIFFED_RECORDS]]
+
+
+def _decoded(record: bytes) -> Any:
     try:
-        if isinstance(value := msgspec.json.decode(record), dict):
-            return [value]
+        return msgspec.json.decode(record) if record.count(b",") < limits.MAX_SNIFFED_VALUES else None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        pass
-    return [json.loads(mended, parse_int=_short_int) for mended in mend(record).records[: limits.MAX_SNIFFED_RECORDS]]
-
-
-def _short_int(digits: str) -> int:
-    """Python refuses to convert thousands of digits, and a kind never depends on them."""
-    return int(digits[:20])
+        return None
 
 
 class _Lookahead:
@@ -149,7 +157,7 @@ class _Lookahead:
         self._blocks = blocks
         self._seen: deque[Block] = deque()
         self._bytes = 0
-        self.saw_damage = False
+        self.damage: Broken | None = None  # the first
 
     def records(self) -> Iterator[bytes]:
         """The non-blank records, from the first."""
@@ -158,7 +166,7 @@ class _Lookahead:
         while self._bytes < limits.MAX_SNIFFED_BYTES and (block := next(self._blocks, None)):
             self._seen.append(block)
             self._bytes += max(block.size, CHUNK_BYTES // 16) + 8 * len(block.records)  # an empty block costs too
-            self.saw_damage |= bool(block.broken)
+            self.damage = self.damage or next(iter(block.broken), None)
             yield from filter(None, block.records)
 
     def rewind(self) -> Iterator[Block]:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from telemetry.errors import BadRecordError, TelemetryError
-from telemetry.ingest.discovery import Found, unreadable
+from telemetry.ingest.discovery import Found
 from telemetry.ingest.jobs import Failure, Job, Piece, same_position
 from telemetry.ingest.result import Progress
 from telemetry.store.connect import BUSY_SECONDS
@@ -19,7 +18,6 @@ from telemetry.store.transaction import Transaction
 from telemetry.store.writer import Writer
 
 COMMIT_SECONDS = 2
-_TURN_SECONDS = 0.01  # a pause between commits, in which a writer that is waiting gets the lock
 
 
 class Intake(ExitStack):
@@ -47,8 +45,10 @@ class Intake(ExitStack):
     def check_named(self, files: Collection[Found]) -> None:
         """Refuses a file that was named by itself and cannot be read, or is of no known kind."""
         for file in files:
-            if file.named and not (self.is_current(file) and self.cursors[file.name].source is not None):
-                _check_kind(file)
+            if file.named and not self.is_current(file):
+                from telemetry.ingest.reader import check_kind
+
+                check_kind(file)
 
     def read(self, files: Collection[Found], progress: Progress | None = None) -> None:
         # Losing a race means that another ingest is reading the file. Of two that keep losing, one still finishes.
@@ -73,7 +73,9 @@ class Intake(ExitStack):
 
     def is_current(self, file: Found) -> bool:
         cursor = self.cursors.get(file.name)
-        return bool(cursor and cursor.settled and cursor.size == file.size and cursor.modified_ns == file.modified_ns)
+        if not cursor or (file.named and cursor.source is None):  # this release may know the kind
+            return False
+        return cursor.settled and cursor.size == file.size and cursor.modified_ns == file.modified_ns
 
     def _plan(self, files: Collection[Found]) -> list[Job]:
         if self.labels is None:
@@ -88,7 +90,7 @@ class Intake(ExitStack):
 
     def _store(self, pieces: Iterator[Piece | Failure]) -> list[Found]:
         """Commits the pieces, and returns the files whose cursors another process moved meanwhile."""
-        self.writer  # noqa: B018  (made while the workers start)
+        _ = self.writer  # opened now, while the workers start
         overtaken: dict[str, Found] = {}
         for first in pieces:
             moved: dict[str, Cursor] = {}
@@ -107,7 +109,7 @@ class Intake(ExitStack):
                         break
             self.cursors.update(moved)
             if late:
-                time.sleep(_TURN_SECONDS)
+                self.writer.give_way()
         return list(overtaken.values())
 
     def _write(self, transaction: Transaction, piece: Piece) -> Cursor | None:
@@ -134,26 +136,6 @@ class Intake(ExitStack):
     def _note(self, failure: Failure) -> None:
         if not failure.vanished:
             self.failures[failure.file.path] = failure.cause
-
-
-def _check_kind(file: Found) -> None:
-    from telemetry.ingest.reader import is_known
-
-    try:
-        known = is_known(file)
-    except OSError as error:
-        raise unreadable(file.path, error.strerror) from None
-    except BadRecordError as error:
-        raise unreadable(file.path, str(error)) from None
-    if not known:
-        raise unknown_kind(file.name)
-
-
-def unknown_kind(name: str) -> TelemetryError:
-    return TelemetryError(
-        f"{name} is of no kind that telemetry reads. Give it the files of Catalyst, Castellan, Claude Code or Codex,"
-        " OTLP exports, or pull requests saved from GitHub."
-    )
 
 
 def _reported(pieces: Iterator[Piece | Failure], jobs: list[Job], progress: Progress) -> Iterator[Piece | Failure]:

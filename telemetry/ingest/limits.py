@@ -7,7 +7,9 @@ MAX_RECORD_BYTES = 128 * MB  # one line, or one value of a document
 # A compressed file may expand to this many bytes, plus so many times its own size.
 FREE_EXPANSION_BYTES = 256 * MB
 MAX_EXPANSION_RATIO = 200
+BYTES_PER_LINE = 128  # added for each line, since a flood of short ones is the slowest to read
 
 # A file that has not shown its kind by then has none.
 MAX_SNIFFED_RECORDS = 2_000
+MAX_SNIFFED_VALUES = 2_000_000  # in one record, which is decoded whole to tell its kind
 MAX_SNIFFED_BYTES = MAX_RECORD_BYTES + 32 * MB

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from telemetry.ingest.limits import MAX_RECORD_BYTES, MB
 
-CHUNK_BYTES = MB // 4
+CHUNK_BYTES = MB // 8  # stays in the processor's cache between the read and the parse
 TOO_LONG = f"the record is longer than {MAX_RECORD_BYTES // MB} MB"
 
 

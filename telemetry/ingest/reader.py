@@ -12,8 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from telemetry.errors import BadRecordError, TelemetryError
-from telemetry.ingest.content import Content, identify
-from telemetry.ingest.discovery import Found, found
+from telemetry.ingest.content import Content, identify, unknown_kind
+from telemetry.ingest.discovery import Found, found, unreadable
 from telemetry.ingest.documents import is_unfinished
 from telemetry.ingest.jobs import BLANK, Failure, Job, Piece
 from telemetry.ingest.limits import MB
@@ -53,10 +53,17 @@ def divide(job: Job) -> list[Job]:
         return [job]  # reading it will say what is wrong
 
 
-def is_known(file: Found) -> bool:
-    """Whether the file is of a known kind, or may yet turn out to be."""
-    with open(file.path, "rb") as stream:
-        return _Reading(Job(file), stream).source is not None
+def check_kind(file: Found) -> None:
+    """Refuses a file unless it is of a known kind, or may yet turn out to be."""
+    try:
+        with open(file.path, "rb") as stream:
+            reading = _Reading(Job(file), stream)
+    except OSError as error:
+        raise unreadable(file.name, error.strerror) from None
+    except BadRecordError as error:
+        raise unreadable(file.name, str(error)) from None
+    if reading.source is None:
+        raise unknown_kind(file.name, reading.content)
 
 
 class _Reading:
@@ -73,28 +80,28 @@ class _Reading:
         stream.seek(self._before.offset if self._before else 0)
         if self._before and self._parser is not None:
             lines = split_lines(read_chunks(stream, self._end - self._before.offset), self._before.line)
-            self._content = Content(type(self._parser), lines, self._before.offset)
+            self.content = Content(type(self._parser), lines, self._before.offset)
         else:
-            self._content = identify(stream, self._origin, self._end)
-            self._parser = _starting(self._content.kind, job.cursor) if self._content.kind else None
+            self.content = identify(stream, self._origin, self._end)
+            self._parser = _starting(self.content.kind, job.cursor) if self.content.kind else None
 
     @property
     def source(self) -> str | None:
-        content = self._content
+        content = self.content
         if content.kind:
             return content.kind.name
-        just_begun = content.invalid and self._age < ABANDONED_SECONDS and self._head.startswith((b"{", b"\x1f\x8b"))
+        just_begun = content.fault and self._age < ABANDONED_SECONDS and self._head.startswith((b"{", b"\x1f\x8b"))
         return BLANK if content.blank or just_begun else None
 
     def pieces(self) -> Iterator[Piece]:
         if self._parser is None:
-            self._waiting = self.source == BLANK and not self._content.blank
+            self._waiting = self.source == BLANK and not self.content.blank
             yield Piece(self._file, None, self._last(Cursor(self._file.name, self.source)), Batch(), self._job.size)
             return
         parsing, before = Parsing(self._parser, self._origin), self._before
-        offset = start = self._content.offset or 0
+        offset = start = self.content.offset or 0
         line = before.line if before else 0
-        for block in filter(self._is_ready, self._content.blocks):
+        for block in filter(self._is_ready, self.content.blocks):
             parsing.feed(block)
             offset += block.size
             line += len(block.records) - block.unterminated
@@ -108,10 +115,10 @@ class _Reading:
         yield Piece(self._file, before, after, parsing.take(), offset - start)
 
     def ranges(self) -> list[Job]:
-        if self._parser is None or self._parser.__struct_fields__ or self._content.offset is None:
+        if self._parser is None or self._parser.__struct_fields__ or self.content.offset is None:
             return [self._job]
         jobs = [Job(self._file, self._before)]
-        for guess in range(self._content.offset + RANGE_BYTES, self._file.size - RANGE_BYTES, RANGE_BYTES):
+        for guess in range(self.content.offset + RANGE_BYTES, self._file.size - RANGE_BYTES, RANGE_BYTES):
             self._stream.seek(guess)
             if (line := self._stream.readline(RANGE_BYTES // 2)).endswith(b"\n"):
                 jobs[-1].stop = cut = guess + len(line)
@@ -120,7 +127,7 @@ class _Reading:
 
     def _is_ready(self, block: Block) -> bool:
         """False for what its writer may not have finished."""
-        if block.unterminated and not self._content.compressed:
+        if block.unterminated and not self.content.compressed:
             return not is_unfinished(block.records[0])
         if block.broken and self._age < ABANDONED_SECONDS:
             overwritten = self._parser is not None and self._parser.overwritten
@@ -144,7 +151,7 @@ class _Reading:
     def _cursor(self, offset: int, line: int) -> Cursor:
         """A cursor in the middle of the file. Without a head, it is one that no later read resumes from."""
         file, state = self._file, msgspec.msgpack.encode(self._parser)
-        if self._content.offset is None:
+        if self.content.offset is None:
             version = _hash(f"{file.size} {file.modified_ns}".encode())
             return Cursor(file.name, self.source, offset=offset, line=line, tail=version, state=state)
         return Cursor(file.name, self.source, offset, 0, False, offset, line, *self._hashes(offset), state)

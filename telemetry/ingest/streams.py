@@ -9,8 +9,8 @@ from threading import Thread
 from typing import IO, Any
 
 from telemetry.errors import StoreUnavailableError
-from telemetry.ingest.content import identify
-from telemetry.ingest.intake import Intake, unknown_kind
+from telemetry.ingest.content import identify, unknown_kind
+from telemetry.ingest.intake import Intake
 from telemetry.ingest.lines import CHUNK_BYTES
 from telemetry.ingest.parsing import Parsing
 from telemetry.sources.base import Origin
@@ -27,7 +27,7 @@ def read_stream(intake: Intake, source: IO[bytes], name: str) -> None:
     if content.blank:
         return
     if content.kind is None:
-        raise unknown_kind(name)
+        raise unknown_kind(name, content)
     labels = intake.labels or {}
     file = " ".join([name, *(f"{key}={value}" for key, value in sorted(labels.items()))])
     scope = os.urandom(16).hex()  # streams that run at once each count their own equal lines

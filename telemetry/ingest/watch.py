@@ -14,6 +14,7 @@ from threading import Event
 
 import watchfiles
 from msgspec.structs import replace
+from watchfiles import Change
 
 from telemetry.config import Workspace
 from telemetry.errors import StoreUnavailableError, TelemetryError
@@ -107,8 +108,9 @@ class _Watcher:
                 stop_event=self._stop,
                 ignore_permission_denied=True,
             ):
-                modified = watchfiles.Change.modified
-                yield [path for change, path in changes if change != modified or path not in self.scan.folders]
+                if any(change == Change.deleted and path in trees for change, path in changes):
+                    return  # its watch went with it, and a new folder there may get the same inode
+                yield [path for change, path in changes if change != Change.modified or path not in self.scan.folders]
         except FileNotFoundError:
             return  # a folder went away just now
         except (OSError, RuntimeError, UnicodeError) as error:

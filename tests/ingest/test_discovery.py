@@ -5,7 +5,7 @@ import pytest
 
 from telemetry.errors import TelemetryError
 from telemetry.ingest.run import ingest
-from tests.ingest.records import as_lines, events, stored
+from tests.ingest.records import aged, as_lines, events, stored
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes and names of any bytes")
 
@@ -103,3 +103,9 @@ def test_an_unreadable_file_is_a_remark_and_is_tried_again(fleet):
     (fleet.root / "shut").chmod(0o600)
     fleet.ingest()
     assert stored(fleet) == [1, 2]
+
+
+def test_the_refusal_of_a_broken_file_names_the_fault(fleet):
+    path = fleet.write("saved.json", '\n{\n  "ticket": NaN\n}\n')
+    with pytest.raises(TelemetryError, match="from line 2: NaN or Infinity"):
+        fleet.ingest(aged(path))

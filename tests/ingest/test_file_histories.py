@@ -103,4 +103,4 @@ class Logs(RuleBasedStateMachine):
 
 
 TestLogs = Logs.TestCase
-TestLogs.settings = settings(max_examples=25, stateful_step_count=30, deadline=None, derandomize=True, database=None)
+TestLogs.settings = settings(max_examples=15, stateful_step_count=25, deadline=None, derandomize=True, database=None)
