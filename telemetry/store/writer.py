@@ -118,7 +118,7 @@ class Writer:
         self._inode = self.db.stat().st_ino
         version = connect.version_of(self.connection, self.db)
         if not version:
-            create_schema(self.connection, VERSION)
+            create_schema(self.connection, connect.VERSION)
         elif version < connect.VERSION:
             from telemetry.store.migrate import run_migrations
 
