@@ -23,6 +23,9 @@ CREATE TABLE contexts (
     has_requests INTEGER NOT NULL, first_us INTEGER, last_us INTEGER, PRIMARY KEY (id)
 ) STRICT;
 CREATE UNIQUE INDEX contexts_key ON contexts ("key");
+CREATE INDEX contexts_requests ON contexts (source, first_us) WHERE has_requests;
+CREATE INDEX contexts_source ON contexts (source);
+CREATE INDEX contexts_time ON contexts (last_us);
 
 CREATE TABLE cursors (
     path TEXT NOT NULL, source TEXT, size INTEGER NOT NULL, modified_ns INTEGER NOT NULL, settled INTEGER NOT NULL,
@@ -120,6 +123,7 @@ CREATE TABLE session_marks (
     id INTEGER NOT NULL, "key" BLOB NOT NULL, context_id INTEGER NOT NULL, at_us INTEGER, kind TEXT, detail TEXT,
     record_id TEXT, seconds REAL, PRIMARY KEY (id), FOREIGN KEY(context_id) REFERENCES contexts (id)
 ) STRICT;
+CREATE INDEX session_marks_caveats ON session_marks (detail) WHERE kind = 'caveat';
 CREATE UNIQUE INDEX session_marks_key ON session_marks ("key");
 
 CREATE TABLE snapshots (

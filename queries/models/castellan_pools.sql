@@ -1,6 +1,6 @@
 -- description: One row per Castellan session. Its stream and its status line share no id, so sessions that overlap in
 --   time on one host form a pool, whose accounts describe the same spend.
--- only if: select count(*) from contexts where agent = 'castellan' having min(source) < max(source)
+-- only if: select count(*) from contexts where source glob 'castellan*' having min(source) < max(source)
 -- returns: session varchar, pool varchar
 
 with spans as (

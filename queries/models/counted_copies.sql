@@ -1,4 +1,5 @@
 -- description: One row per part of an orchestrator's note of a run's cost, where nothing better is known (grade 3).
+-- kept: yes
 -- empty without: stored_cost_copies
 -- returns: context_id bigint, at_us bigint, model varchar, list_nano bigint, input_tokens bigint, output_tokens bigint,
 --   cache_read_tokens bigint, cache_write_tokens bigint

@@ -1,6 +1,7 @@
 -- description: The contexts whose requests do not count, because another source's larger account of their session
 --   shares no request id with them.
--- only if: select count(*) from contexts where has_requests having min(source) < max(source)
+-- kept: yes
+-- only if: select 1 from contexts where has_requests and source > (select min(source) from contexts where has_requests)
 -- returns: context_id bigint
 
 with sums as (

@@ -1,4 +1,5 @@
 -- description: One row per context, with everything that says whose its records are.
+-- kept: yes
 
 select
     own.context_id,

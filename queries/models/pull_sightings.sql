@@ -1,4 +1,5 @@
 -- description: One row per sighting of a pull request, with the host and repository that it belongs to.
+-- kept: yes
 
 with sightings as (
     select

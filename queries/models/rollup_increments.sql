@@ -1,4 +1,5 @@
 -- description: One row per part of a reading of a session's total, with what it adds to the reading before.
+-- kept: yes
 -- empty without: stored_rollups
 -- returns: context_id bigint, session varchar, host varchar, account varchar, line varchar, reading varchar,
 --   number bigint, at_us bigint, file_us bigint, model varchar, rate_id bigint, cost_nano bigint, input_tokens bigint,

@@ -1,4 +1,5 @@
 -- description: One row per moment in the life of a Catalyst run, with the run that it belongs to.
+-- kept: yes
 -- empty without: stored_run_marks
 -- returns: context_id bigint, orchestrator varchar, ticket varchar, phase varchar, kind varchar, detail varchar,
 --   previous varchar, at_us bigint, started_us bigint, pid bigint, host varchar, context_last_us bigint,

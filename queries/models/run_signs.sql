@@ -1,4 +1,5 @@
--- description: One row per run, with its last sign of life up to the window's end or now, whichever comes first.
+-- description: One row per run of a ticket that has a visit not yet ended, with its last sign of life up to the
+--   window's end or now, whichever comes first.
 
 -- A context's last time stands for all its heartbeats and requests. For a moment in its past, Catalyst's contexts have
 -- marks, and an agent's session is taken to have been alive throughout.
@@ -37,6 +38,6 @@ select
         $now_us
     ) as last_sign_us
 from signs
-where ticket is not null
+where ticket in (select ticket from stated_visits where coalesce(ended_us >= least($until_us, $now_us), true))
 group by ticket, orchestrator
 window same_ticket as (partition by ticket)

@@ -1,4 +1,5 @@
 -- description: One row per moment and model by which a session's total exceeds its requests (grade 2).
+-- kept: yes
 -- empty without: stored_rollups
 -- returns: context_id bigint, session varchar, at_us bigint, model varchar, reported boolean, covered boolean,
 --   list_nano bigint, input_tokens bigint, output_tokens bigint, cache_read_tokens bigint, cache_write_tokens bigint,

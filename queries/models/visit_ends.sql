@@ -3,26 +3,15 @@
 -- returns: context_id bigint, phase varchar, started_us bigint, left_us bigint, lost_us bigint, outcome varchar,
 --   waits_for_merge boolean
 
-with visits as (
-    select *, phase in ('pr-created', 'merging', 'monitor-merge') as waits_for_merge
-    from (
-        select context_id, orchestrator, ticket, phase, started_us, ended_us, outcome, null as relaunched_us
-        from status_visits
-        union all
-        select context_id, orchestrator, ticket, phase, started_us, ended_us, outcome, relaunched_us
-        from pipeline_visits
-    ) as stated
-),
-
 -- Where nothing states an end. A visit's pull request is its run's or its ticket's, and the nearest in time.
-unended as (
+with unended as (
     select
         visits.*,
         case when pulls.ended_us <= coalesce(visits.relaunched_us, pulls.ended_us) then pulls.state end as pull_state,
         greatest(pulls.ended_us, visits.started_us) as pull_ended_us,
         ends.at_us as orchestrator_end_us,
         greatest(run_signs.last_sign_us, visits.started_us) + 604800000000 as silent_us  -- 7 days later
-    from visits
+    from stated_visits as visits
     left join run_signs
         on run_signs.ticket = visits.ticket and run_signs.orchestrator is not distinct from visits.orchestrator
     left join run_marks as ends
@@ -60,5 +49,5 @@ from unended
 union all
 
 select context_id, phase, started_us, greatest(ended_us, started_us), null, outcome, waits_for_merge
-from visits
+from stated_visits
 where ended_us is not null

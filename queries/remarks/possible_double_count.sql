@@ -1,6 +1,6 @@
--- message: {count} Castellan sessions may repeat other spend: they ran beside other agents on the same host, or lack the
---   times that would tell. `--by source` shows each source's part.
--- only if: select 1 from contexts where agent = 'castellan'
+-- message: {count} Castellan {session|sessions} may repeat other spend: {it|they} ran beside other agents on the same
+--   host, or {lacks|lack} the times that would tell. `--by source` shows each source's part.
+-- only if: select 1 from contexts where source glob 'castellan*'
 
 with spans as (
     select session, source, host, agent = 'castellan' as is_castellan, first_us, last_us from spend_sums

@@ -40,8 +40,21 @@ class Cache:
             files = self._refresh(feed, chunks)
         except (OSError, duckdb.IOException):  # a read-only folder or a full disk
             return self._in_memory(feed, chunks)
-        self.files_in_use += files
-        return f"select * from read_parquet([{', '.join(map(literals.text, files))}], hive_partitioning = false)"
+        return self._select(files)
+
+    def select_kept(self, model: str, token: str) -> str | None:
+        """A query for the rows that `keep` saved under this token."""
+        with suppress(OSError):
+            for name in self._files_of(model):
+                if name.startswith(f"{model}-{token}-") and name.endswith(".parquet") and self._is_sound(name):
+                    return self._select([name])
+        return None
+
+    def keep(self, model: str, token: str) -> None:
+        """Saves the table that has a model's name, where the folder can be written."""
+        with suppress(OSError, duckdb.IOException):
+            _sweep(self._folder, self._files_of(model))
+            self._write(self._duck, f"from {model}", (), f"{model}-{token}")
 
     def misleading(self, feed: Feed, chunks: list[Chunk]) -> Iterator[Path]:
         """The files that a query would trust, though their rows are not the store's."""
@@ -54,11 +67,19 @@ class Cache:
                     if cached != stored.fetchone():
                         yield path
 
-    def _refresh(self, feed: Feed, chunks: list[Chunk]) -> list[str]:
+    def _select(self, names: list[str]) -> str:
+        files = [os.path.join(self._folder, name) for name in names]
+        self.files_in_use += files
+        return f"select * from read_parquet([{', '.join(map(literals.text, files))}], hive_partitioning = false)"
+
+    def _files_of(self, table: str) -> set[str]:
         if any(mark in self._folder for mark in "*?["):
             raise OSError("DuckDB would read this path as a glob")
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
-        present = {name for name in os.listdir(self._folder) if name.startswith(f"{feed.name}-")}
+        return {name for name in os.listdir(self._folder) if name.startswith(f"{table}-")}
+
+    def _refresh(self, feed: Feed, chunks: list[Chunk]) -> list[str]:
+        present = self._files_of(feed.name)
         by_stem = {name.rpartition("-")[0]: name for name in present if name.endswith(".parquet")}
         found = {chunk: by_stem.get(_stem(feed, chunk)) for chunk in chunks}
         sound = {chunk: name for chunk, name in found.items() if name and self._is_sound(name)}
@@ -66,7 +87,7 @@ class Cache:
         sound |= zip(missing, _side_by_side(partial(self._build, feed), missing), strict=True)
         names = [sound[chunk] for chunk in chunks]
         _sweep(self._folder, present.difference(names))
-        return [os.path.join(self._folder, name) for name in names]
+        return names
 
     def _is_sound(self, name: str) -> bool:
         path = os.path.join(self._folder, name)
@@ -81,11 +102,13 @@ class Cache:
     def _build(self, feed: Feed, chunk: Chunk) -> str:
         with self._reading:
             arrays = feed.read(self._store, chunk)
-        stem = _stem(feed, chunk)
+        with self._duck.cursor() as duck:
+            return self._write(duck, feed.unpack_sql(), arrays, _stem(feed, chunk))
+
+    def _write(self, duck: duckdb.DuckDBPyConnection, sql: str, values: tuple[str, ...], stem: str) -> str:
         draft = os.path.join(self._folder, f"{stem}-{os.urandom(6).hex()}.tmp")
         try:
-            with self._duck.cursor() as duck:
-                duck.execute(f"copy ({feed.unpack_sql()}) to {literals.text(draft)} ({_FORMAT})", arrays)
+            duck.execute(f"copy ({sql}) to {literals.text(draft)} ({_FORMAT})", values)
             os.chmod(draft, 0o600)
             name = stem + _checksum(draft)
             os.replace(draft, os.path.join(self._folder, name))

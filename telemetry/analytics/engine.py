@@ -9,6 +9,7 @@ import duckdb
 
 from telemetry.analytics import catalog, feeds
 from telemetry.analytics.cache import Cache
+from telemetry.analytics.kept import KeptModels
 from telemetry.analytics.models import Models
 from telemetry.analytics.periods import Window, to_datetime
 from telemetry.analytics.placeholders import Placeholders
@@ -49,7 +50,8 @@ class Engine:
             self.cache = Cache(workspace.db, self.store.connection, self.duck)
             self.placeholders = Placeholders(workspace.config, window, self.store)
             asked = None if dimensions is None else [*dimensions, *matched]
-            self.models = Models(self.define, self.store, asked, self.placeholders.fill, self._select_feed)
+            kept = KeptModels(self.cache, self.store, window)
+            self.models = Models(self.define, self.store, asked, self.placeholders.fill, self._select_feed, kept)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:

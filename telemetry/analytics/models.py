@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from telemetry.analytics import catalog, feeds
 from telemetry.analytics.catalog import Query
+from telemetry.analytics.kept import KeptModels
 from telemetry.analytics.snapshot import StoreView
 
 
@@ -21,12 +22,14 @@ class Models:
         dimensions: Collection[str] | None,
         fill: Callable[[str], str],
         select_feed: Callable[[str], str],
+        kept: KeptModels | None = None,
     ) -> None:
         self._define = define
         self._store = store
         self._dimensions = dimensions
         self._fill = fill
         self._select_feed = select_feed
+        self._kept = kept
         self._sql: dict[str, str] = {}
         self._inputs: dict[str, list[str]] = {}
         self._created: set[str] = set()
@@ -46,7 +49,8 @@ class Models:
         ordered = self._with_inputs(wanted, set())
         readers = Counter(wanted)
         for name in reversed(ordered):
-            once = (readers[name] > 1 or (name in wanted and not as_views)) and not self._is_large(name)
+            shared = readers[name] > 1 or (name in wanted and not as_views)
+            once = self._is_to_keep(name) or (shared and not self._is_large(name))
             readers.update(dict.fromkeys(self._inputs[name], 1 if once else readers[name]))
             readers[name] = 0 if once else readers[name]
         for name in ordered:
@@ -54,6 +58,8 @@ class Models:
                 kind = "view" if readers[name] else "table"
                 self._define(kind, name, self._statement(name))
                 (self._views if kind == "view" else self._created).add(name)
+                if self._kept and self._is_to_keep(name):
+                    self._kept.keep(name)
 
     def _statement(self, name: str) -> str:
         inputs = self._with_inputs(self._inputs[name], set())
@@ -78,11 +84,14 @@ class Models:
         elif "returns" in (model := catalog.built_in("models", name)).header and self.is_idle(model):
             self._sql[name] = feeds.no_rows(_returned_columns(model))
         else:
-            self._sql[name] = self._fill(model.sql)
+            self._sql[name] = (self._kept and self._kept.find(name)) or self._fill(model.sql)
         self._inputs[name] = [each for each in catalog.tables_named(self._sql[name]) if is_known(each)]
 
+    def _is_to_keep(self, name: str) -> bool:
+        return bool(self._inputs[name] and self._kept and self._kept.can_keep(name))
+
     def _is_large(self, name: str) -> bool:
-        """Feeds, stand-ins and models with a row for each request or event are never copied."""
+        """Files, stand-ins and models with a row for each request or event are never copied."""
         return not self._inputs[name] or catalog.built_in("models", name).header.get("large") == "yes"
 
 

@@ -13,6 +13,7 @@ from telemetry.analytics.teams import attribution_sql, cost_center_sql
 from telemetry.config import Config
 
 LAST_US = 253_402_214_400_000_000  # 9999-12-31
+TICKET_PATTERN = "(?:^|[^A-Z0-9])((?:{})-[0-9]+)(?:$|[^A-Z0-9])"
 _PLACEHOLDER = re.compile(rf"{QUOTED}|\$(\w+)|\{{(\w+)(?:\(([^{{}}]*)\))?\}}", re.DOTALL)
 _CALENDAR = "strftime(day, '%G-W%V') as week, strftime(day, '%Y-%m') as month"
 
@@ -72,4 +73,4 @@ class Placeholders:
         """Only keys with a known prefix count, since `utf-8` has the same shape."""
         known = {prefix.upper() for prefix in (*self._config.ticket_prefixes, *self._store.ticket_prefixes())}
         prefixes = "|".join(sorted(prefix for prefix in known if re.fullmatch("[A-Z][A-Z0-9_]*", prefix)))
-        return f"'(?:^|[^A-Z0-9])((?:{prefixes})-[0-9]+)(?:$|[^A-Z0-9])'" if prefixes else None
+        return literals.text(TICKET_PATTERN.format(prefixes)) if prefixes else None

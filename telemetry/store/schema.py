@@ -39,6 +39,9 @@ _keyed(
     Column("file", Text),  # set where neither a session nor a ticket keeps one file's records from another's
     *_columns(Integer, "joined has_requests", nullable=False),
     *_columns(Integer, "first_us last_us"),
+    Index("contexts_time", "last_us"),
+    Index("contexts_source", "source"),
+    Index("contexts_requests", "source", "first_us", sqlite_where=text("has_requests")),
 )
 _table(
     "labels",
@@ -96,7 +99,12 @@ _facts(
     *_columns(Integer, "number witness opened_us merged_us closed_us"),
 )
 _facts("reviews", Column("number", Integer), *_columns(Text, "forge reviewer"))
-_facts("session_marks", *_columns(Text, "kind detail record_id"), Column("seconds", REAL))
+_facts(
+    "session_marks",
+    *_columns(Text, "kind detail record_id"),
+    Column("seconds", REAL),
+    Index("session_marks_caveats", "detail", sqlite_where=text("kind = 'caveat'")),
+)
 _facts("tool_calls", *_columns(Text, "record_id name"), Column("failed", Integer))
 _keyed("rejects", *_columns(Integer, "at_us line"), *_columns(Text, "file cause"))
 
