@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 SCHEMA_VERSION = 1
 
@@ -28,3 +28,10 @@ class Answer(Struct, kw_only=True):
     columns: list[str]
     rows: list[Row]
     total: Row | None = None
+
+    def cut(self, limit: int | None) -> "Answer":
+        """The first rows, with a remark if there were more."""
+        if limit is None or len(self.rows) <= limit:
+            return self
+        remark = Remark("rows_cut", f"The rows are cut at the limit of {limit:,}.", 1)
+        return structs.replace(self, rows=self.rows[:limit], remarks=[*self.remarks, remark])

@@ -1,9 +1,12 @@
 """What a ticket went through, in order, and what each step cost."""
 
+from difflib import get_close_matches
+
 from telemetry.analytics.engine import Engine
 from telemetry.analytics.periods import Window
 from telemetry.answers import Answer
 from telemetry.config import Workspace
+from telemetry.errors import TelemetryError
 
 _BARS = """
     select *, cost_nano / 1e9 as cost_usd from timeline_bars
@@ -11,6 +14,7 @@ _BARS = """
     order by min(started_at) over (partition by ticket), ticket,
         kind = 'spend', coalesce(started_at, ended_at), kind, ended_at, name, orchestrator
 """
+_TICKETS = "select distinct upper(ticket) as ticket from owners where ticket is not null order by ticket"
 
 
 def timeline(
@@ -32,3 +36,22 @@ def timeline(
             rows=rows,
             total={"cost_usd": sum(costs) / 1e9 if costs else None},
         )
+
+
+def ticket_timeline(workspace: Workspace, window: Window, ticket: str) -> Answer:
+    """The same for one ticket, which the store must know, though perhaps not in this window."""
+    answer = timeline(workspace, window, ticket)
+    if not answer.rows:
+        with Engine(workspace, Window(window.zone, None, None, window.now_us), dimensions=()) as engine:
+            known = [row["ticket"] for row in engine.rows(_TICKETS)]
+        if (key := answer.params["ticket"]) not in known:
+            raise TelemetryError(f"There is no ticket {key!r}. {_advice(key, known)}")
+    return answer
+
+
+def _advice(key: str, known: list[str]) -> str:
+    if not known:
+        return "The store has none: run `telemetry ingest`, and list your ticket_prefixes in the config."
+    near = [each for each in known if each.rpartition("-")[2] == key][:3] or get_close_matches(key, known)
+    offer = f"Did you mean {' or '.join(near)}? " if near else ""
+    return f"{offer}`telemetry report tickets` lists them."

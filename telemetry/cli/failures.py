@@ -33,3 +33,15 @@ def killed_by_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    """For the imports of a command that has an extra of its own name."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        raise TelemetryError(
+            f"`telemetry {name}` needs the `{name}` extra, and {missing.name} is missing. "
+            f"Install the package again with `[{name}]`."
+        ) from None

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from telemetry.cli import options
-from telemetry.errors import TelemetryError
+from telemetry.cli.failures import needing_extra
 from telemetry.outputs.printing import say
 
 
@@ -23,13 +23,8 @@ def serve(
 
     Runs until interrupted. Open the address that it prints in a browser. A batch is acknowledged once it is on disk.
     """
-    try:
+    with needing_extra("serve"):
         from telemetry.web import server
-    except ModuleNotFoundError as missing:
-        raise TelemetryError(
-            f"`telemetry serve` needs the `serve` extra, and {missing.name} is missing. "
-            "Install the package again with `[serve]`."
-        ) from None
 
     workspace = options.workspace(ctx)
     server.serve(workspace, host, port, allow_host or (), lambda url: say(f"Listening on {url} for {workspace.db}"))

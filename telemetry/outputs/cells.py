@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any
@@ -15,6 +17,7 @@ Number = int | float | Decimal
 # Control characters, and those that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _IDENTIFIER = re.compile(r"(.*_)?(id|pid|number|line|year|port)")
+_MEASURES = {"usd": " cost", "seconds": " time", "tokens": " tokens"}
 
 
 def printable(text: str) -> str:
@@ -69,6 +72,16 @@ def heading(column: str) -> str:
     """A column's name without the unit that its cells show."""
     short = column if column == "total_tokens" else re.sub("(?<=.)_(usd|seconds|tokens)$", "", column)
     return printable(short if column.startswith("label:") else short.replace("_", " "))
+
+
+def distinct_headings(columns: Iterable[str]) -> dict[str, str]:
+    """Each column's heading. Where two would be the same, they say what they measure: `phase` and `phase time`."""
+    short = {column: heading(column) for column in columns}
+    uses = Counter(short.values())
+    return {
+        column: text + _MEASURES.get(column.rpartition("_")[2], "") if uses[text] > 1 else text
+        for column, text in short.items()
+    }
 
 
 def _number(column: str, number: Number) -> str:

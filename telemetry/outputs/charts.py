@@ -6,8 +6,10 @@ from typing import Any
 
 from telemetry.analytics.ordering import CALENDAR
 from telemetry.analytics.periods import Unit, parse_period
+from telemetry.analytics.teams import UNATTRIBUTED
 from telemetry.answers import Answer, Row
 from telemetry.errors import TelemetryError
+from telemetry.outputs.bars import figures_of
 from telemetry.outputs.cells import cell, heading, is_number
 
 MAX_BARS, MAX_SERIES, MAX_PERIODS = 20, 10, 1_500
@@ -15,17 +17,14 @@ MAX_BARS, MAX_SERIES, MAX_PERIODS = 20, 10, 1_500
 Chart = dict[str, Any]
 
 _SPREAD = ("p50_seconds", "p90_seconds", "max_seconds")
-_PREFERRED = ("cost_per_pr_usd", "saved_usd", "cost_usd", "p50_seconds", "circulation_score")
 _ADDITIVE = ("cost_usd", "saved_usd", "total_tokens", "total_seconds", "count", "calls")
 
 
 def chart_of(answer: Answer) -> Chart | None:
     """Over time if a dimension is a calendar's, else a bar for each of the first rows. None without any figure."""
     by = [each for each in answer.params.get("by") or () if each in answer.columns]
-    figures = [
-        column for column in answer.columns if column not in by and any(is_number(row[column]) for row in answer.rows)
-    ]
-    measure = next((each for each in _PREFERRED if each in figures), None) or next(iter(figures), None)
+    figures = figures_of(answer)
+    measure = next(iter(figures), None)
     if not by:  # a plain list is named by its first texts
         by = [column for column in answer.columns if column not in figures][:2]
     if measure is None or not by:
@@ -90,7 +89,9 @@ def _without_gaps(unit: Unit, names: list[str]) -> list[str]:
 
 
 def _series(name: str, measure: str, values: list[Any], key: Row | None = None) -> Chart:
-    return {"name": name, "key": key, "values": values, "texts": [cell(measure, value) for value in values]}
+    is_nobodys = key is not None and len(key) == 1 and next(iter(key.values())) in (None, UNATTRIBUTED)
+    texts = [cell(measure, value) for value in values]
+    return {"name": name, "key": key, "values": values, "texts": texts, "muted": is_nobodys}
 
 
 def _label(row: Row, by: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Data to standard output, in the format asked for; everything else to standard error."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable
 from typing import Literal, TextIO
@@ -18,7 +19,12 @@ def render(answer: Answer, output: Format) -> str:
         return to_json(envelope(answer))
     if output == "csv":
         return to_csv(answer.columns, answer.rows)
-    return to_markdown(answer) if output == "markdown" else to_table(answer)
+    return to_markdown(answer) if output == "markdown" else to_table(answer, terminal_width())
+
+
+def terminal_width() -> int | None:
+    """None if the output goes elsewhere and COLUMNS is not set."""
+    return shutil.get_terminal_size(fallback=(0, 0)).columns or None
 
 
 def show(answer: Answer, output: Format) -> None:

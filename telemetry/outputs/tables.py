@@ -4,23 +4,28 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Any
 
 from telemetry.answers import Answer, Row
 from telemetry.config.units import find_zone
-from telemetry.outputs.cells import cell, heading, is_number, moment, printable
+from telemetry.outputs.bars import with_bars
+from telemetry.outputs.cells import cell, distinct_headings, is_number, moment, printable
 
 # An underscore inside a word is no markup, and neither is a dollar sign before a number.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|\$(?!\d)")
 _PROSE, _PROSE_WIDTH = ("description", "dimensions", "cause"), 50
+_HEADING_WIDTH = 8
 _PRICE_NOTES = {
     "list": "Costs are list-price estimates, not an invoice.",
     "configured": "Costs are estimates at the config's prices, not an invoice.",
 }
 
 
-def to_table(answer: Answer) -> str:
-    return "\n\n".join(filter(None, [_title(answer), _body(answer, grid), "\n".join(_notes(answer))])) + "\n"
+def to_table(answer: Answer, width: int | None = None) -> str:
+    """`width` is the terminal's, if there is one."""
+    body = _body(with_bars(answer), partial(grid, width=width))
+    return "\n\n".join(filter(None, [_title(answer), body, "\n".join(_notes(answer))])) + "\n"
 
 
 def to_markdown(answer: Answer) -> str:
@@ -35,10 +40,10 @@ def lay_out(answer: Answer) -> dict[str, Any]:
     return {
         "title": _title(answer),
         "columns": [
-            {"name": column, "heading": heading(column), "side": side}
-            for column, side in zip(columns, sides, strict=True)
+            {"name": column, "heading": heading, "side": side}
+            for (column, heading), side in zip(distinct_headings(columns).items(), sides, strict=True)
         ],
-        "cells": _cells(columns, answer.rows, _zone(answer)),
+        "cells": _cells(columns, answer.rows, zone_of(answer)),
         "total_cells": _total_row(answer, columns),
         "notes": _notes(answer),
     }
@@ -48,8 +53,10 @@ def escape_markdown(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = ()) -> str:
-    """Aligned columns under their headings, with numbers to the right."""
+def grid(
+    headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = (), width: int | None = None
+) -> str:
+    """Aligned columns under their headings, with numbers to the right. Past `width`, headings take more lines."""
     from tabulate import SEPARATING_LINE, tabulate
 
     lines: list[Any] = _cells(headings, rows, zone)
@@ -58,7 +65,11 @@ def grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: 
             line[index] = textwrap.fill(line[index], _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False)
     if total:
         lines += [SEPARATING_LINE, total] if rows else [total]
-    return tabulate(lines, list(headings.values()), disable_numparse=True, colalign=_alignments(headings, rows))
+    draw = partial(tabulate, lines, disable_numparse=True, colalign=_alignments(headings, rows))
+    table = draw(list(headings.values()))
+    if width and len(table.partition("\n")[0]) > width:
+        return draw([textwrap.fill(text, _HEADING_WIDTH, break_long_words=False) for text in headings.values()])
+    return table
 
 
 def markdown_grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = ()) -> str:
@@ -72,9 +83,12 @@ def markdown_grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo
 def _body(answer: Answer, draw: Callable[..., str]) -> str:
     if not answer.rows and not any((answer.total or {}).get(column) for column in answer.columns):
         return "No rows."
-    name = printable if answer.report == "sql" else heading  # a query's author chose its names
     columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns
-    return draw({column: name(column) for column in columns}, answer.rows, _zone(answer), _total_row(answer, columns))
+    # A query's author chose its names.
+    headings = (
+        {column: printable(column) for column in columns} if answer.report == "sql" else distinct_headings(columns)
+    )
+    return draw(headings, answer.rows, zone_of(answer), _total_row(answer, columns))
 
 
 def _main_comparison(columns: list[str]) -> list[str]:
@@ -101,12 +115,12 @@ def _alignments(columns: Iterable[str], rows: Sequence[Row]) -> list[str]:
     return [side(column) for column in columns]
 
 
-def _zone(answer: Answer) -> tzinfo:
+def zone_of(answer: Answer) -> tzinfo:
     return find_zone(answer.params["tz"]) if answer.params.get("tz") else UTC
 
 
 def _total_row(answer: Answer, columns: list[str]) -> list[str]:
-    total, zone = answer.total or {}, _zone(answer)
+    total, zone = answer.total or {}, zone_of(answer)
     if not any(column in total for column in columns):
         return []
     cells = [cell(column, total[column], zone) if column in total else "" for column in columns]
@@ -116,12 +130,14 @@ def _total_row(answer: Answer, columns: list[str]) -> list[str]:
 def _title(answer: Answer) -> str:
     params = answer.params
     title = answer.report + (f" by {', '.join(params['by'])}" if params.get("by") else "")
+    if ticket := params.get("ticket"):
+        title += f" of {ticket}"
     if where := params.get("where"):
         title += " where " + ", ".join(f"{dimension}={' or '.join(values)}" for dimension, values in where.items())
     if "tz" in params:
-        title += f": {_span(params.get('since'), params.get('until'), _zone(answer))} ({params['tz']})"
+        title += f": {_span(params.get('since'), params.get('until'), zone_of(answer))} ({params['tz']})"
     if "previous_since" in params:
-        title += f", against {_span(params['previous_since'], params['previous_until'], _zone(answer))}"
+        title += f", against {_span(params['previous_since'], params['previous_until'], zone_of(answer))}"
     return printable(title)
 
 
@@ -142,5 +158,5 @@ def _notes(answer: Answer) -> list[str]:
     if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("prices", ""))):
         notes.append(note)
     if answer.data_through:
-        notes.append(f"Data through {moment(answer.data_through, _zone(answer))}.")
+        notes.append(f"Data through {moment(answer.data_through, zone_of(answer))}.")
     return notes

@@ -1,0 +1,1 @@
+"""The MCP server: the same answers as the commands, for agents."""
