@@ -1,5 +1,5 @@
--- message: {count} sessions with subagents state no cost, such as {detail}. All their tokens are priced as the
---   coordinator's model.
+-- message: {count} {session with subagents states|sessions with subagents state} no cost{:|, such as} {detail}. All
+--   {its|their} tokens are priced as the coordinator's model.
 -- only if: select 1 from session_marks where kind = 'caveat' and detail = 'mixed_models'
 
 select count(distinct session) as count, min(session) as detail

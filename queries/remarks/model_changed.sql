@@ -1,5 +1,5 @@
--- message: {count} sessions changed their model, such as {detail}. Usage between two polls is priced as the model of the
---   later one; `pull --watch` narrows that.
+-- message: {count} {session changed its model:|sessions changed their model, such as} {detail}. Usage between two polls
+--   is priced as the model of the later one; `pull --watch` narrows that.
 -- only if: select 1 from session_marks where kind = 'caveat' and detail = 'model_changed'
 
 select count(distinct session) as count, min(session) as detail

@@ -1,5 +1,6 @@
--- message: The cost of {count} merged pull requests is unknown or leaves out unpriced tokens. A pull request gets its cost
---   through its ticket: list the ticket_prefixes that your branches use, and ingest the agents' transcripts.
+-- message: The cost of {count} merged pull {request|requests} is unknown or leaves out unpriced tokens. A pull request
+--   gets its cost through its ticket: list the ticket_prefixes that your branches use, and ingest the agents'
+--   transcripts.
 
 select count(*) as count
 from merged_pulls

@@ -1,4 +1,5 @@
--- message: No cost is known for {count} runs, such as {detail}. Ingest their agents' transcripts or streams.
+-- message: No cost is known for {count} {run:|runs, such as} {detail}. Ingest {its|their} agents' transcripts or
+--   streams.
 -- empty without: stored_run_marks
 
 with runs as (

@@ -1,5 +1,5 @@
--- message: Spend of {count} sessions has no time, so it is in no day and in no window. To date it, save the stream to a
---   file and ingest that.
+-- message: Spend of {count} {session|sessions} has no time, so it is in no day and in no window. To date it, save the
+--   stream to a file and ingest that.
 -- only if: select 1 from rollups where at_us is null and file_us is null
 --   union all select 1 from contexts where has_requests and first_us is null
 

@@ -1,4 +1,5 @@
--- message: {count} merged pull requests are in no percentile, because a time is unknown or the merge comes before the opening. `telemetry pull github OWNER/REPO` gets GitHub's own times.
+-- message: {count} merged pull {request is|requests are} in no percentile, because a time is unknown or the merge comes
+--   before the opening. `telemetry pull github OWNER/REPO` gets GitHub's own times.
 
 select count(*) as count
 from pull_requests

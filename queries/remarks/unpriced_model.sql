@@ -1,5 +1,5 @@
--- message: The cost leaves out {count} tokens of models without a price: {detail}. Give their rates under [[prices]] in
---   the config.
+-- message: The cost leaves out {count} {token|tokens} of models without a price: {detail}. Give their rates under
+--   [[prices]] in the config.
 
 select sum(tokens) as count, array_to_string(list_sort(array_agg(model)), ', ') as detail
 from (

@@ -1,5 +1,5 @@
--- message: {count} sessions worked but report no usage, such as {detail}. Their cost is unknown and left out; check that
---   their runner reports tokens.
+-- message: {count} {session worked but reports no usage:|sessions worked but report no usage, such as} {detail}.
+--   {Its|Their} cost is unknown and left out; check that {its|their} runner reports tokens.
 -- only if: select 1 from session_marks where kind = 'caveat' and detail = 'usage_not_reported'
 
 select count(distinct session) as count, min(session) as detail

@@ -115,3 +115,9 @@ def test_each_report_runs_on_an_empty_store_and_documents_its_columns(fleet, nam
     answer, report = fleet.report(name), catalog.read_report(catalog.report_files(None)[name])
     assert answer.rows == []
     assert set(answer.columns) - set(report.words("dimensions")) <= set(report.columns)
+
+
+@pytest.mark.parametrize(("tokens", "words"), [(1, "leaves out 1 token of"), (1200, "leaves out 1,200 tokens of")])
+def test_a_remarks_words_agree_with_its_count(fleet, tokens, words):
+    fleet.store(Request(Context("otel", session="a"), 1_780_272_000_000_000, "r", "unheard-of", tokens))
+    assert words in fleet.report("spend").remarks[0].message
