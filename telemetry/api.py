@@ -13,6 +13,7 @@ from telemetry.analytics.adhoc import run_sql
 from telemetry.analytics.periods import When, parse_period, parse_week_or_month, parse_window
 from telemetry.analytics.reports import list_reports, run_report
 from telemetry.analytics.summary import summarise
+from telemetry.analytics.timeline import ticket_timeline
 from telemetry.answers import Answer
 from telemetry.checks.budgets import Which
 from telemetry.checks.run import has_passed, run_checks
@@ -22,12 +23,18 @@ from telemetry.config.workspace import AnyPath
 from telemetry.errors import TelemetryError
 from telemetry.ingest.result import IngestResult
 from telemetry.ingest.run import ingest
+from telemetry.lake import engine_maker
+from telemetry.lake.publishing import Published, publish
 from telemetry.outputs import statements
 from telemetry.outputs.checks import describe
 from telemetry.statements.cents import parse_invoice
 from telemetry.statements.closing import close_week
 from telemetry.statements.reprice import reprice
 from telemetry.statements.rows import to_answer
+from telemetry.upkeep import copies
+from telemetry.upkeep.merge import merge
+from telemetry.upkeep.prune import prune
+from telemetry.upkeep.verify import is_sound, verify
 
 
 class Times(TypedDict, total=False):
@@ -64,6 +71,8 @@ class Telemetry:
         sort: str | None = None,
         limit: int | None = None,
         compare: Literal["previous"] | None = None,
+        lake: AnyPath | None = None,
+        spark: str | None = None,
         **times: Unpack[Times],
     ) -> pd.DataFrame:
         """A report's rows. `attrs` holds its `total`, `remarks`, `params` and `data_through`."""
@@ -71,18 +80,33 @@ class Telemetry:
         window = parse_window(self._workspace.config, **times)
         dimensions = [dimension.strip() for text in _listed(by) for dimension in text.split(",")]
         filters = [(key, value) for key, values in (where or {}).items() for value in _listed(values)]
+        engine = engine_maker(lake, spark)
         return _frame(
-            run_report(self._workspace, name, window, dimensions or None, filters, sort, limit, bool(compare))
+            run_report(self._workspace, name, window, dimensions or None, filters, sort, limit, bool(compare), engine)
         )
 
     def reports(self) -> pd.DataFrame:
         """The reports there are, the user's own included."""
         return _frame(list_reports(self._workspace))
 
-    def sql(self, query: str, params: Mapping[str, Any] | None = None, **times: Unpack[Times]) -> pd.DataFrame:
+    def sql(
+        self,
+        query: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        lake: AnyPath | None = None,
+        spark: str | None = None,
+        **times: Unpack[Times],
+    ) -> pd.DataFrame:
         """The rows of one read-only query. `params` gives each `$name` in it a value."""
         window = parse_window(self._workspace.config, **times)
-        return _frame(run_sql(self._workspace, query, window, dict(params or {})))
+        return _frame(
+            run_sql(self._workspace, query, window, dict(params or {}), make_engine=engine_maker(lake, spark))
+        )
+
+    def timeline(self, ticket: str, **times: Unpack[Times]) -> pd.DataFrame:
+        """A ticket's visits, pull requests and other spend, in order. `attrs["total"]` has its whole cost."""
+        return _frame(ticket_timeline(self._workspace, parse_window(self._workspace.config, **times), ticket))
 
     def check(
         self, *, period: Which = "current", webhook: bool = False, tz: str | None = None, now: When = None
@@ -129,9 +153,38 @@ class Telemetry:
         clock = parse_window(self._workspace.config, tz=tz, now=now)
         return _frame(to_answer(close_week(self._workspace, parse_period("week", week, clock.today), clock, force)))
 
+    def publish(self, lake: AnyPath, *, compact: bool = False) -> Published:
+        """Adds what is new to a lake, which `report` and `sql` read with `lake=`, and on Spark with `spark=`."""
+        return publish(self._workspace, lake, compact)
+
     def reprice(self, *, apply: bool = False, tz: str | None = None) -> pd.DataFrame:
         """What today's list prices would move, by model and week. `apply` moves it."""
         return _frame(reprice(self._workspace, parse_window(self._workspace.config, tz=tz), apply))
+
+    def upgrade(self) -> pd.DataFrame:
+        """Brings the store to this release's schema after a backup, or creates it."""
+        return _frame(copies.upgrade(self._workspace))
+
+    def verify(self) -> pd.DataFrame:
+        """One row per check of the store. `attrs["passed"]` is the verdict."""
+        frame = _frame(answer := verify(self._workspace))
+        frame.attrs["passed"] = is_sound(answer)
+        return frame
+
+    def backup(self, file: AnyPath, *, force: bool = False) -> pd.DataFrame:
+        """Copies the store to one file. Only `force` replaces one that exists."""
+        return _frame(copies.backup(self._workspace, Path(file).expanduser(), force))
+
+    def merge(self, *files: AnyPath, skip_closed_weeks: bool = False) -> pd.DataFrame:
+        """Folds other stores into this one, and returns how many rows each added."""
+        return _frame(merge(self._workspace, [Path(file).expanduser() for file in files], skip_closed_weeks))
+
+    def prune(
+        self, *, before: When = None, dry_run: bool = False, tz: str | None = None, now: When = None
+    ) -> pd.DataFrame:
+        """Drops heartbeats, payloads and vitals from before a time, by default 90 days ago."""
+        clock = parse_window(self._workspace.config, tz=tz, now=now)
+        return _frame(prune(self._workspace, clock, before, dry_run))
 
 
 def _check_limit(limit: int | None) -> None:
