@@ -26,9 +26,9 @@ def run_sql(
         engine.models.create(
             [view.name for view in catalog.public_views()] if tables is None else tables, as_views=True
         )
+        remarks = engine.store.remarks(window.now_us)
         guard.lock(engine)
         columns, rows = engine.fetch(query, values, (guard.MAX_ROWS if limit is None else limit) + 1)
-        remarks = engine.store.remarks(window.now_us)
         if limit is None and len(rows) > guard.MAX_ROWS:
             raise TelemetryError(f"The query gives over {guard.MAX_ROWS:,} rows. Group them, or add a LIMIT.")
         return Answer(

@@ -47,7 +47,7 @@ def has_dimension(report: str, dimension: str) -> bool:
 
 
 def _report(question: Question) -> Query:
-    report = catalog.built_in("reports", question.report)
+    report = catalog.read_report(catalog.built_in("reports", question.report).path)
     return report if question.remarks else replace(report, header=report.header | {"remarks": ""})
 
 
