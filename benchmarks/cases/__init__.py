@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.bench import Bench
-from benchmarks.cases import events, growth, receiver, transcripts
+from benchmarks.cases import dashboard, events, growth, receiver, transcripts
 from benchmarks.results import Result
 
 CASES: dict[str, Callable[[Bench], Iterator[Result]]] = {
@@ -11,4 +11,5 @@ CASES: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "events": events.measure,
     "growth": growth.measure,
     "receiver": receiver.measure,
+    "dashboard": dashboard.measure,
 }

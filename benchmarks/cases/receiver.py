@@ -43,14 +43,14 @@ def measure(bench: Bench) -> Iterator[Result]:
 
 def _receive(store: Store, bodies: list[bytes], content_type: str) -> float:
     """The seconds from the first post to the last acknowledgement."""
-    with _server(store) as port, _reports_running(store), ThreadPoolExecutor(CLIENTS) as clients:
+    with serving(store) as port, _reports_running(store), ThreadPoolExecutor(CLIENTS) as clients:
         started = time.perf_counter()
         list(clients.map(partial(_post, port, content_type), (bodies[n::CLIENTS] for n in range(CLIENTS))))
         return time.perf_counter() - started
 
 
 @contextmanager
-def _server(store: Store) -> Iterator[int]:
+def serving(store: Store) -> Iterator[int]:
     server = store.sandbox.start(store.command("serve", "--port", "0"), offline=False)
     try:
         first_line = server.stderr.readline().decode()

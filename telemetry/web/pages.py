@@ -6,6 +6,7 @@ from telemetry.analytics import news
 from telemetry.analytics.periods import parse_week_or_month, to_datetime
 from telemetry.analytics.reports import find_report, list_reports
 from telemetry.analytics.snapshot import view_of
+from telemetry.analytics.timeline import timeline
 from telemetry.analytics.together import Question
 from telemetry.outputs.statements import export, for_people
 from telemetry.outputs.tables import lay_out
@@ -80,8 +81,6 @@ def _recent(asked: Asked) -> Parts:
 
 def _bars(asked: Asked, ticket: str | None = None, orchestrator: str | None = None) -> Parts:
     """Every row, since a Gantt chart that was cut short would mislead."""
-    from telemetry.analytics.timeline import timeline
-
     answer, window = timeline(asked.workspace, asked.window, ticket, orchestrator), asked.window
     texts = [dict(zip(answer.columns, cells, strict=True)) for cells in lay_out(answer)["cells"]]
     bars = [row | {"texts": each} for row, each in zip(answer.rows, texts, strict=True) if row["kind"] != "spend"]

@@ -17,8 +17,8 @@ from telemetry.web.server import http_server, listen, url_of
 
 
 class Served:
-    def __init__(self, db, committer, listener):
-        self.db, self.committer = db, committer
+    def __init__(self, db, committer, listener, http):
+        self.db, self.committer, self.http = db, committer, http
         self.url, self.port = url_of(listener), listener.getsockname()[1]
 
     def call(self, method, path, body=None, headers=None):
@@ -45,17 +45,18 @@ def start(tmp_path):
     """Starts a server. It listens on loopback whatever address its `access` was made for."""
     with ExitStack() as stack:
 
-        def start(access=None):
-            db = tmp_path / "store.db"
+        def start(access=None, workspace=None):
+            workspace = workspace or Workspace(tmp_path / "store.db", True, Config())
+            db = workspace.db
             committer = stack.enter_context(Committer(db, patience=0.1))
             listener = stack.enter_context(listen("127.0.0.1", 0))
             receiver = Receiver(stack.enter_context(Decoder()), committer)
-            server = http_server(create_app(Workspace(db, True, Config()), receiver, access or Access("127.0.0.1")))
+            server = http_server(create_app(workspace, receiver, access or Access("127.0.0.1")))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            return Served(db, committer, listener)
+            return Served(db, committer, listener, server)
 
         yield start
 

@@ -61,11 +61,12 @@ function configuration(figures, limits, onPick) {
 
 function overTime(figures, limits) {
   const stacked = figures.kind === "stacks";
-  const names = figures.series.map((series) => series.name).sort();
+  const names = figures.series
+    .filter((series) => !series.muted)
+    .map((series) => series.name)
+    .sort();
   const datasets = figures.series.map((series) => {
-    const isGrey = series.muted || series.name === "(unattributed)";
-    const place = names.filter((name) => name !== "(unattributed)").indexOf(series.name);
-    const paint = colour(isGrey ? "--grey" : `--series-${place % COLOURS}`);
+    const paint = colour(series.muted ? "--grey" : `--series-${names.indexOf(series.name) % COLOURS}`);
     return { ...dataset(series, paint), borderWidth: stacked ? 0 : 2, pointRadius: 2, maxBarThickness: 56, order: 1 };
   });
   const lines = limits.map(({ name, value }) => ({

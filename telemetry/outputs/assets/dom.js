@@ -4,7 +4,8 @@ export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null || value === false) continue;
-    if (name === "style") Object.assign(element.style, value); // the policy forbids the attribute
+    if (name === "style")
+      Object.assign(element.style, value); // the policy forbids the attribute
     else if (typeof value === "function") element.addEventListener(name.replace(/^on/, ""), value);
     else element.setAttribute(name, value === true ? "" : value);
   }

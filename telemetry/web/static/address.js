@@ -27,7 +27,9 @@ export function pageLink(page, more = {}) {
 
 // The current filters, narrowed to these values. An unknown value is written as nothing.
 export function narrowed(values) {
-  const others = asked().getAll("where").filter((filter) => !Object.hasOwn(values, filter.split("=")[0]));
+  const others = asked()
+    .getAll("where")
+    .filter((filter) => !Object.hasOwn(values, filter.split("=")[0]));
   return [...others, ...Object.entries(values).map(([dimension, value]) => `${dimension}=${value ?? ""}`)];
 }
 
@@ -38,7 +40,8 @@ export function drillLink(dimension, value, row = {}) {
     return pageLink("reports", { report: "spend", by: "session,agent", where });
   }
   if (typeof value !== "string") return null;
-  if (dimension === "team" || dimension === "project") return pageLink("tickets", { where: narrowed({ [dimension]: value }) });
+  if (dimension === "team" || dimension === "project")
+    return pageLink("tickets", { where: narrowed({ [dimension]: value }) });
   if (dimension === "ticket") return pageLink("ticket", { ticket: value });
   if (dimension === "orchestrator") return pageLink("timeline", { orchestrator: value });
   if (dimension !== "session") return null;
@@ -51,7 +54,9 @@ export function go(link) {
 }
 
 export function drill(values) {
-  const link = Object.entries(values).map(([dimension, value]) => drillLink(dimension, value, values)).find(Boolean);
+  const link = Object.entries(values)
+    .map(([dimension, value]) => drillLink(dimension, value, values))
+    .find(Boolean);
   if (link) go(link);
 }
 

@@ -52,7 +52,8 @@ async function show() {
 }
 
 function showMenu(current) {
-  const link = (name) => el("a", { href: pageLink(name), "aria-current": name === current && "page", "data-focus": name }, name);
+  const link = (name) =>
+    el("a", { href: pageLink(name), "aria-current": name === current && "page", "data-focus": name }, name);
   keepingFocus(() => document.querySelector("nav").replaceChildren(...MENU.map(link)));
 }
 

@@ -9,7 +9,13 @@ export function card(title, aside, ...content) {
 
 export function tiles(...all) {
   const tile = ([label, value, detail, tone]) =>
-    el("div", { class: "card tile", "data-tone": tone }, el("dt", {}, label), el("dd", {}, value), detail && el("dd", {}, detail));
+    el(
+      "div",
+      { class: "card tile", "data-tone": tone },
+      el("dt", {}, label),
+      el("dd", {}, value),
+      detail && el("dd", {}, detail),
+    );
   return el("dl", { class: "tiles" }, all.map(tile));
 }
 

@@ -9,16 +9,27 @@ const BADGES = ["state", "outcome"];
 // A table that is `sortedByServer` keeps its order in the URL, and the order reaches rows that are not shown.
 // Any other keeps it in `order`, which a page that redraws the table passes again.
 export function table(view, options = {}) {
-  const { hide = [], meanings = {}, sortedByServer = false, order = {}, none = "No rows in this window." } = options;
-  if (!view.rows.length) return quiet(none);
-  const columns = view.columns.map((column, index) => ({ ...column, index })).filter(({ name }) => !hide.includes(name));
+  const { show, hide = [], meanings = {}, sortedByServer = false, order = {}, linkWindow = {} } = options;
+  if (!view.rows.length) return quiet(options.none ?? "No rows in this window.");
+  const isShown = ({ name }) => show?.includes(name) ?? !hide.includes(name);
+  const columns = view.columns.map((column, index) => ({ ...column, index })).filter(isShown);
   const holder = el("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": view.title });
 
   const draw = (sort) => {
-    const resort = (next) => (sortedByServer ? go(changed({ sort: next })) : keepingFocus(() => draw((order.sort = next))));
-    const line = (number) => el("tr", {}, columns.map((column) => cell(view, number, column)));
+    const resort = (next) =>
+      sortedByServer ? go(changed({ sort: next })) : keepingFocus(() => draw((order.sort = next)));
+    const line = (number) =>
+      el(
+        "tr",
+        {},
+        columns.map((column) => cell(view, number, column, linkWindow)),
+      );
     const totals = columns.map(({ side, index }) => el("td", { class: side }, view.total_cells[index]));
-    const head = el("tr", {}, columns.map((column) => header(view, column, meanings[column.name], sort, resort)));
+    const head = el(
+      "tr",
+      {},
+      columns.map((column) => header(view, column, meanings[column.name], sort, resort)),
+    );
     const body = sorted(view.rows, sortedByServer ? null : sort).map(line);
     const foot = view.total_cells.length > 0 && el("tfoot", {}, el("tr", {}, totals));
     holder.replaceChildren(el("table", {}, el("thead", {}, head), el("tbody", {}, body), foot));
@@ -33,15 +44,23 @@ function header(view, { name, heading, side }, meaning, sort, resort) {
   const direction = sort === `${name}:asc` ? "ascending" : sort === `${name}:desc` ? "descending" : null;
   const falls = direction ? direction === "ascending" : side === "right";
   const onclick = () => resort(`${name}:${falls ? "desc" : "asc"}`);
-  const button = el("button", { type: "button", title: meaning, onclick, "data-focus": `${view.report} ${name}` }, heading);
+  const button = el(
+    "button",
+    { type: "button", title: meaning, onclick, "data-focus": `${view.report} ${name}` },
+    heading,
+  );
   return el("th", { scope: "col", class: side, "aria-sort": direction }, button);
 }
 
-function cell(view, number, { name, side, index }) {
+function cell(view, number, { name, side, index }, linkWindow) {
   const [row, text] = [view.rows[number], view.cells[number][index]];
-  const href = drillLink(name, row[name], row);
-  const link = href && el("a", { href, "data-focus": `${view.report} ${number} ${name}` }, row[name] === null ? `(no ${name})` : text);
-  return el("td", { class: side }, link || (BADGES.includes(name) && row[name] ? badge(text) : text));
+  const target = drillLink(name, row[name], row);
+  if (!target) return el("td", { class: side }, BADGES.includes(name) && row[name] ? badge(text) : text);
+  const link = {
+    href: changed(linkWindow, new URLSearchParams(target)),
+    "data-focus": `${view.report} ${number} ${name}`,
+  };
+  return el("td", { class: side }, el("a", link, row[name] === null ? `(no ${name})` : text));
 }
 
 // The rows' numbers in the order asked for, with unknown values last.

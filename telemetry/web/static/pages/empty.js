@@ -10,7 +10,11 @@ export const empty = {
   title: () => "Nothing here yet",
   controls: () => [],
   draw(_, signal) {
-    const look = () => fetchPage("reports", signal).then((data) => data.empty || go(location.search || "?"), () => {});
+    const look = () =>
+      fetchPage("reports", signal).then(
+        (data) => data.empty || go(location.search || "?"),
+        () => {},
+      );
     const timer = setInterval(look, RETRY_MS);
     signal.addEventListener("abort", () => clearInterval(timer));
     const variables = [
@@ -22,9 +26,21 @@ export const empty = {
     ];
     return [
       quiet("The store is empty. Feed it in one of these ways, and this page fills in by itself."),
-      way("Read your agents' files", "Claude Code, Codex, Catalyst and Castellan, from their usual places. Give it the same `--db` as this server.", "telemetry ingest --watch"),
-      way("Send OpenTelemetry here", "Set these where Claude Code runs.", variables.map((each) => `export ${each}`).join("\n")),
-      way("Look at an invented fleet", "It has a store of its own. Start `telemetry serve` with the `--db` and `--config` that it prints.", "telemetry demo"),
+      way(
+        "Read your agents' files",
+        "Claude Code, Codex, Catalyst and Castellan, from their usual places. Give it the same `--db` as this server.",
+        "telemetry ingest --watch",
+      ),
+      way(
+        "Send OpenTelemetry here",
+        "Set these where Claude Code runs.",
+        variables.map((each) => `export ${each}`).join("\n"),
+      ),
+      way(
+        "Look at an invented fleet",
+        "It has a store of its own. Start `telemetry serve` with the `--db` and `--config` that it prints.",
+        "telemetry demo",
+      ),
     ];
   },
 };

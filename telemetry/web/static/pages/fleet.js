@@ -40,14 +40,25 @@ export const fleet = {
     fill(data);
     const timer = setInterval(refresh, 250);
     signal.addEventListener("abort", () => clearInterval(timer));
-    return [workers, el("div", { class: "columns wide" }, liveRecords(data, signal, () => (hasNews = true)), vitals)];
+    return [
+      workers,
+      el(
+        "div",
+        { class: "columns wide" },
+        liveRecords(data, signal, () => (hasNews = true)),
+        vitals,
+      ),
+    ];
   },
 };
 
 function drawWorkers({ states, workers }, order) {
   const tile = ([state, count]) => [state, count, MEANINGS[state], count > 0 && state];
   const none = "No run is in a phase now. Workers come from Catalyst's files: `telemetry ingest --watch` follows them.";
-  return [tiles(...Object.entries(states).map(tile)), card("Workers", null, table(workers, { hide: ["pid"], none, order }))];
+  return [
+    tiles(...Object.entries(states).map(tile)),
+    card("Workers", null, table(workers, { hide: ["pid"], none, order })),
+  ];
 }
 
 function drawVitals(vitals) {
@@ -58,8 +69,11 @@ function drawVitals(vitals) {
     "Most cold zones": "max_cold_zone_count",
     "Pane pulse": "pane_pulse",
   };
-  const line = ([label, column]) => el("div", { class: "row" }, el("dt", { class: "quiet" }, label), el("dd", {}, total(vitals, column)));
-  return card("Vitals", el("span", { class: "notes" }, "means of the last 14 days"),
+  const line = ([label, column]) =>
+    el("div", { class: "row" }, el("dt", { class: "quiet" }, label), el("dd", {}, total(vitals, column)));
+  return card(
+    "Vitals",
+    el("span", { class: "notes" }, "means of the last 14 days"),
     vitals.chart && [el("p", { class: "notes" }, vitals.chart.caption), chart(vitals.chart, { height: 180 })],
     el("dl", { class: "facts" }, Object.entries(figures).map(line)),
   );

@@ -25,11 +25,18 @@ function one({ report: view, description, dimensions, meanings }) {
   const { by, since } = view.params;
   const file = (format) => `api/reports/${encodeURIComponent(view.report)}${only(OPTIONS, { format })}`;
   const compared = asked().get("compare") === "previous";
-  const compare = { label: "Compare with the period before", link: changed({ compare: !compared && "previous", sort: null }), chosen: compared };
+  const compare = {
+    label: "Compare with the period before",
+    link: changed({ compare: !compared && "previous", sort: null }),
+    chosen: compared,
+  };
   return [
-    el("div", { class: "row" },
+    el(
+      "div",
+      { class: "row" },
       quiet(description),
-      by.length > 0 && el("div", { class: "buttons" }, groupings(by, dimensions), since && choices("Comparison", [compare])),
+      by.length > 0 &&
+        el("div", { class: "buttons" }, groupings(by, dimensions), since && choices("Comparison", [compare])),
     ),
     view.chart && card(view.chart.caption, null, chart(view.chart, { onPick: drill })),
     card("Rows", downloads(FORMATS, file), table(view, { meanings, sortedByServer: true })),
@@ -41,8 +48,14 @@ function one({ report: view, description, dimensions, meanings }) {
 function groupings(by, dimensions) {
   const offered = [...new Set([...dimensions.filter((name) => !name.startsWith("label")), ...by])];
   return [...by, ""].map((current, index) => {
-    const onchange = ({ target }) => go(changed({ by: by.toSpliced(index, 1, target.value).filter(Boolean).join(), sort: null }));
+    const onchange = ({ target }) =>
+      go(changed({ by: by.toSpliced(index, 1, target.value).filter(Boolean).join(), sort: null }));
     const options = ["", ...offered].map((value) => el("option", { value, selected: value === current }, value || "–"));
-    return el("label", {}, el("span", {}, index ? "then by" : "By"), el("select", { onchange, "data-focus": `by ${index}` }, options));
+    return el(
+      "label",
+      {},
+      el("span", {}, index ? "then by" : "By"),
+      el("select", { onchange, "data-focus": `by ${index}` }, options),
+    );
   });
 }

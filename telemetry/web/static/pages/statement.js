@@ -13,11 +13,23 @@ export const statement = {
   draw({ statement: view, unit, previous, next }) {
     const { period, status, detail } = view.params;
     const show = (kind, name) => changed({ week: null, month: null, [kind]: name });
-    const file = (format) => `api/statement${only(["tz", "now", "detail", "invoice_total"], { [unit]: period, format })}`;
+    const file = (format) =>
+      `api/statement${only(["tz", "now", "detail", "invoice_total"], { [unit]: period, format })}`;
     const invoice = field("Invoice total, USD", "invoice_total", { size: 9, inputmode: "decimal" });
+    const hide = view.rows.some((row) => row.corrects_period) ? [] : ["kind", "corrects_period"];
+    const rows = table(view, {
+      hide,
+      none: `Nothing was spent in this ${unit}.`,
+      linkWindow: { since: period, until: period },
+    });
     return [
-      el("div", { class: "buttons" },
-        choices("Length", ["week", "month"].map((label) => ({ label, link: show(label, "this"), chosen: label === unit }))),
+      el(
+        "div",
+        { class: "buttons" },
+        choices(
+          "Length",
+          ["week", "month"].map((label) => ({ label, link: show(label, "this"), chosen: label === unit })),
+        ),
         choices("Period", [
           { label: "← Earlier", link: show(unit, previous) },
           { label: "Later →", link: show(unit, next) },
@@ -28,7 +40,7 @@ export const statement = {
         ]),
         form(invoice, (values) => go(changed(values)), "Share out"),
       ),
-      card([period, " ", badge(status)], downloads(FORMATS, file), table(view, { none: `Nothing was spent in this ${unit}.` })),
+      card([period, " ", badge(status)], downloads(FORMATS, file), rows),
       notes(view),
     ];
   },

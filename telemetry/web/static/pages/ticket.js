@@ -23,9 +23,17 @@ export const ticket = {
         ["Phase visits", total(about, "visits"), `pull requests: ${total(about, "prs")}`],
         ["Sessions", total(sessions, "sessions"), `${total(sessions, "active_seconds")} at work`],
       ),
-      card("Timeline", started(bars, data.tz), bars.length ? gantt(bars.map(lane), data) : quiet("It has no phase and no pull request.")),
+      card(
+        "Timeline",
+        started(bars, data.tz),
+        bars.length ? gantt(bars.map(lane), data) : quiet("It has no phase and no pull request."),
+      ),
       phases.chart && card("Cost by phase", null, chart(phases.chart)),
-      card("Sessions", null, table(sessions, { hide: ["sessions", "status", "reschedules"], none: "No session is linked to it." })),
+      card(
+        "Sessions",
+        null,
+        table(sessions, { hide: ["sessions", "status", "reschedules"], none: "No session is linked to it." }),
+      ),
       notes(phases),
     ];
   },
@@ -34,7 +42,10 @@ export const ticket = {
 function facts(row) {
   const fact = (name) => {
     const href = drillLink(name, row[name]);
-    return row[name] && el("span", {}, el("span", { class: "quiet" }, `${name} `), href ? el("a", { href }, row[name]) : row[name]);
+    return (
+      row[name] &&
+      el("span", {}, el("span", { class: "quiet" }, `${name} `), href ? el("a", { href }, row[name]) : row[name])
+    );
   };
   return el("p", { class: "byline" }, badge(row.outcome), ["team", "orchestrator", "repo"].map(fact));
 }
@@ -45,6 +56,7 @@ function started([first], zone) {
 
 function lane(bar) {
   const { texts } = bar;
-  const aside = [el("span", {}, bar.seconds === null ? bar.outcome : texts.seconds), el("span", { class: "quiet" }, texts.cost_usd)];
+  const length = bar.ended_at ? texts.seconds : `open ${texts.open_seconds}`;
+  const aside = [el("span", {}, length), el("span", { class: "quiet" }, texts.cost_usd)];
   return { label: texts.name, bars: [bar], aside };
 }
