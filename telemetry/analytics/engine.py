@@ -50,7 +50,7 @@ class Engine:
             self.cache = Cache(workspace.db, self.store.connection, self.duck)
             self.placeholders = Placeholders(workspace.config, window, self.store)
             asked = None if dimensions is None else [*dimensions, *matched]
-            kept = KeptModels(self.cache, self.store, window)
+            kept = KeptModels(self.cache, self.store, window) if self.store.exists else None
             self.models = Models(self.define, self.store, asked, self.placeholders.fill, self._select_feed, kept)
             self._resources = stack.pop_all()
 
