@@ -18,6 +18,8 @@ _SLICES_AHEAD = 64  # how far a worker may run ahead of the writer
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     gc.set_threshold(200_000)
+    if hasattr(os, "nice"):
+        os.nice(5)  # the one writer is the bottleneck, so it should never wait for a core
     outbox: Queue[bytes] = Queue(_SLICES_AHEAD)
     Thread(target=_deliver, args=(outbox,), daemon=True).start()
     for task in pickle.load(sys.stdin.buffer):
