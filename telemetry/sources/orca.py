@@ -18,7 +18,7 @@ _TOOL_RESULTS = ("agent.tool_result", "agent.mcp_tool_result", "user.tool_result
 _DETAILED = {"span.model_request_end", "session.usage", "session.error", "session.status_idle"}
 _DETAILED.update(_TOOL_USES, _TOOL_RESULTS)
 _FAILED_STOPS = ("retries_exhausted", "budget_reached", "refusal")
-_PAYLOAD_STRINGS = ("type", "name", "mcp_server_name", "speed", "currency")
+_PAYLOAD_KEYS = ("type", "name", "mcp_server_name", "speed", "currency", "model_usage", "usage", "error", "stop_reason")
 
 
 class SessionLog(Struct, omit_defaults=True):
@@ -72,7 +72,7 @@ class SessionLog(Struct, omit_defaults=True):
         details = msgspec.convert(record, Details, strict=False) if kind in _DETAILED else Details()
         self.recent[own_id], self.newest_us = at_us, max(self.newest_us, at_us)
         event_id = self._scoped(own_id)
-        event = Event(self.context, at_us, kind, scrubbed(msgspec.to_builtins(details), _PAYLOAD_STRINGS), event_id)
+        event = Event(self.context, at_us, kind, scrubbed(msgspec.to_builtins(details), _PAYLOAD_KEYS), event_id)
         marks = [SessionMark(self.context, at_us, *mark, id=event_id) for mark in self._marks(kind, details)]
         return [event, *marks, *self._work(kind, details, at_us, event_id)]
 

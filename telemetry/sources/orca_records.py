@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from telemetry.facts import Context
 from telemetry.sources import claude_usage
+from telemetry.sources.scrub import safe_labels
 from telemetry.sources.values import MAX_USD, Count, Moment, to_branch, to_repo, to_ticket
 
 Seconds = Annotated[float, Meta(ge=0, le=10**10)]
@@ -108,7 +109,7 @@ class Session(Struct):
             repo=to_repo(repo.url),
             branch=to_branch(repo.checkout.name if repo.checkout else None),
             user=labels.get("user.id") or labels.get("user.email"),
-            labels=tuple(sorted(labels.items())),
+            labels=safe_labels(labels.items()),
         )
 
 

@@ -20,7 +20,13 @@ Milliseconds = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Moment = str | float
 
 _TICKET = re.compile(r"[A-Za-z][A-Za-z0-9_]*-\d+")
-_REMOTE = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/))?[/:]([^/]+/[^/?#]+?)(?:\.git)?(?:[/?#].*)?")
+_REMOTE = re.compile(
+    r"(?:[a-z+]+://(?:[^/:]*:[^@]*@)?)?(?:[^/]*@)?([^/:@]+)(?::\d+(?=/))?[/:]([^/@]+/[^/@?#]+?)(?:\.git)?(?:[/?#].*)?"
+)
+
+
+class _NoTimeError(BadRecordError):
+    """A text that is not written as a time at all."""
 
 
 def decoder(shape: Any) -> Any:
@@ -53,14 +59,26 @@ def maybe_micros(moment: Any) -> int | None:
         return None
 
 
+def record_micros(moment: Any) -> int | None:
+    """A record's own time: unknown if it is missing or no time, and a reason to reject the record if it is absurd."""
+    try:
+        return to_micros(moment) if moment else None
+    except _NoTimeError:
+        return None
+
+
 def _unusual_seconds(moment: Moment) -> float:
     text = str(moment).strip().upper().removesuffix(" UTC")
+    if found := re.fullmatch(r"/DATE\((\d+)([+-]\d{4})?\)/", text):  # Windows PowerShell's ConvertTo-Json
+        text = found[1]
     try:
         if not re.fullmatch(r"\d{9,19}(\.\d+)?(E\+\d\d)?", text):
             parsed = datetime.fromisoformat(text.replace("/", "-"))
             return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
     except ValueError:
-        raise BadRecordError("a time is neither ISO 8601 nor an epoch number") from None
+        if type(moment) in (int, float):
+            return 0
+        raise _NoTimeError("a time is neither ISO 8601 nor an epoch number") from None
     number = float(text)
     while number >= 100 * LATEST_SECONDS:  # milli-, micro- or nanoseconds
         number /= 1000

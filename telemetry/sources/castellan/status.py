@@ -15,6 +15,7 @@ QUIET_INTERVAL_US = 60_000_000
 _STRING_KEYS = {
     *("schema_version", "written_at", "generated_at", "ts", "timestamp", "socket", "events", "panes", "pane_id"),
     *("agent", "status", "genome_id", "tool", "reason_code", "type", "event", "kind", "session_id", "episode_id"),
+    *("selected", "genome", "last_events", "recent_events"),
 }
 _STATUS = Context("castellan-status", AGENT)
 _HISTORY = Context("castellan-history", AGENT)

@@ -8,6 +8,7 @@ from msgspec import Raw, Struct, field
 
 from telemetry.facts import Context
 from telemetry.sources.catalyst.fields import SOURCE, Json, foreign_id, is_own_session, mapping, text, word
+from telemetry.sources.scrub import safe_labels
 from telemetry.sources.values import to_branch, to_repo, to_ticket
 
 SESSION_LABEL = "catalyst.session.id"
@@ -95,7 +96,7 @@ def _context(
         branch=to_branch(word(stated("branch"))),
         user=text(stated("user.id")) or text(stated("user.email")),
         host=word(stated("host.name")),
-        labels=tuple(sorted(labels.items())),
+        labels=safe_labels(labels.items()),
     )
 
 

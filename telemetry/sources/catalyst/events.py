@@ -13,7 +13,7 @@ from telemetry.sources.catalyst import marks
 from telemetry.sources.catalyst.envelopes import NO_ATTRIBUTES, context_of, decode_envelope, payload_of
 from telemetry.sources.catalyst.fields import mapping, storable, word
 from telemetry.sources.catalyst.meanings import Line, facts_of
-from telemetry.sources.values import maybe_micros, to_repo
+from telemetry.sources.values import record_micros, to_repo
 
 _HOUR_US = 3_600_000_000
 _FLAT_KEYS = ("orchestrator", "worker", "detail", "orch_id")
@@ -45,7 +45,7 @@ class EventLog(Parser):
         name = envelope.event or attributes.name or envelope.name
         if not name or type(name) is not str:
             raise BadRecordError("the line names no event")
-        at_us = maybe_micros(envelope.ts)
+        at_us = record_micros(envelope.ts)
         event_id = str(envelope.id) if envelope.id else None
 
         # Nine lines in ten are heartbeats. Their payload is decoded only if it may name the run, and is never kept.

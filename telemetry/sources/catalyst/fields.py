@@ -17,12 +17,14 @@ SOURCE = "catalyst"
 Json = dict[str, Any]
 
 _is_word = re.compile(r"\S{1,200}").fullmatch
-_find_number = re.compile(r"(?:#|.*/pulls?/)?([1-9]\d{0,8})(?:[/?#].*)?").fullmatch
+_find_number = re.compile(r"(?:#|.*/pulls?/)?([1-9]\d{0,8})(?:\.0|[/?#].*)?").fullmatch
+# A `reason` is often a code too, but as often what an agent or a tool said.
 _CODE_KEYS = frozenset(
     (
         *("ticket", "tickets", "ticketId", "worker", "orchestrator", "orch_id", "id", "workflow", "projectKey"),
         *("from", "to", "status", "phase", "target_phase", "skill", "model", "action", "type", "attentionType"),
-        *("reason", "failure_reason", "failureReason", "session_id", "catalystSessionId", "bg_job_id"),
+        *("session_id", "catalystSessionId", "bg_job_id"),
+        *("orchestrators", "workers", "attention", "changes", "phaseTimestamps", "pr", "draftPr", "cost", "usage"),
         *("repo", "repository", "branch", "ciStatus", "ts", "since", "mergedAt", "prOpenedAt"),
         *("startedAt", "updatedAt", "completedAt", "lastHeartbeat", "lastUpdated"),
         *("dispatched", "researching", "planning", "implementing", "validating", "shipping", "remediation"),

@@ -36,7 +36,7 @@ _OWN_KEYS = ("orchestrator", "startedAt", "updatedAt", "completedAt", "phaseTime
 _OUTCOMES = {"done": "complete"} | {
     status: status for status in ("failed", "skipped", "stalled", "aborted", "turn-cap-exhausted")
 }
-_is_pid = re.compile(r"[1-9]\d{0,8}").fullmatch
+_is_pid = re.compile(r"([1-9]\d{0,8})(?:\.0)?").fullmatch
 
 
 class _Signal(Struct):
@@ -124,7 +124,7 @@ def _context(file: Json, path: Path | None) -> Context:
 
 def _worker_marks(signal: _Signal, file: Json, at_us: int | None) -> Iterator[Fact]:
     if pid := _is_pid(str(file.get("pid"))):
-        yield RunMark(signal.context, at_us, marks.SIGNAL, pid=int(pid[0]))
+        yield RunMark(signal.context, at_us, marks.SIGNAL, pid=int(pid[1]))
     if marks.needs_person(signal.status):
         yield RunMark(signal.context, at_us, marks.WAIT)
     if is_own_session(own_session := file.get("catalystSessionId")):

@@ -5,6 +5,7 @@ from typing import Any
 
 from telemetry.facts import Context
 from telemetry.sources.otlp.attributes import Attributes, attributes_of, word
+from telemetry.sources.scrub import safe_labels
 from telemetry.sources.values import fingerprint, to_branch, to_repo, to_ticket
 
 SOURCE = "otel"
@@ -19,14 +20,10 @@ _REPO = ("vcs.owner.name", "vcs.repository.name", "vcs.repository.url.full")
 _OTHERS = ("task.type", "project.key", "project", "host.name", "user.id", "user.email")
 _STATED = (*_SESSION, *_TICKET, *_ORCHESTRATOR, *_BRANCH, *_TEAM, *_REPO, *_OTHERS)
 
-# No labels: what SDKs add by themselves (a command line can hold a prompt), and keys named like content or a secret.
-_is_not_label = re.compile(
+# What SDKs add by themselves is no label. A command line can hold a prompt.
+_is_from_sdk = re.compile(
     r"(os|process|telemetry|wsl|gen_ai)\..*|service\.(name|version|instance\.id)|host\.arch|container\.command.*"
-    r"|(.*[._-])?(prompt|response|body|arguments|output|error|tool_input|tool_parameters|headers?)"
-    r"|.*(secret|password|passwd|credential|authorization|cookie|(api|access|private)[._-]?key).*|.*token",
-    re.IGNORECASE,
 ).fullmatch
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@]*@")
 
 
 class Sender:
@@ -80,5 +77,4 @@ def _labels(attributes: Attributes) -> tuple[tuple[str, str], ...]:
     texts = {
         key: str(v).lower() if type(v) in (bool, float) else word(attributes, key) for key, v in attributes.items()
     }
-    kept = ((key, text) for key, text in texts.items() if text and 0 < len(key) <= 128 and not _is_not_label(key))
-    return tuple(sorted((key, _URL_CREDENTIALS.sub("", text)) for key, text in kept))
+    return safe_labels((key, text) for key, text in texts.items() if text and not _is_from_sdk(key))
