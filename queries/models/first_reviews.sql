@@ -9,7 +9,9 @@ select
     min(reviews.at_us) as first_review_us
 from stored_reviews as reviews
 inner join stored_contexts as contexts on contexts.id = reviews.context_id
-inner join pulls on pulls.forge = reviews.forge and pulls.repo = contexts.repo and pulls.number = reviews.number
+left join renamed_repos as renamed on renamed.forge = reviews.forge and renamed.former = contexts.repo
+inner join pulls
+    on pulls.forge = reviews.forge and pulls.repo = coalesce(renamed.repo, contexts.repo) and pulls.number = reviews.number
 -- A reply in a thread is a review too.
 where not coalesce(lower(reviews.reviewer) = lower(pulls.author), false) and reviews.at_us < $until_us
 group by pulls.forge, pulls.repo, pulls.number

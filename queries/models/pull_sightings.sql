@@ -6,9 +6,9 @@ with sightings as (
         stated.*,
         owners.orchestrator, owners.ticket, owners.project, owners.directory, owners."user", owners.host,
         owners.agent, owners.source, owners.labels,
-        owners.repo as ticket_repo,
+        coalesce(ticket_renamed.repo, owners.repo) as ticket_repo,
         owners.branch as ticket_branch,
-        own.repo as own_repo,
+        coalesce(renamed.repo, own.repo) as own_repo,
         own.branch as own_branch,
         own.ticket as own_ticket,
         coalesce(owners.ticket, owners.session, owners.orchestrator) as run
@@ -16,6 +16,10 @@ with sightings as (
     inner join stored_contexts as own on own.id = stated.context_id
     left join session_runs on session_runs.context_id = stated.context_id
     inner join owners on owners.context_id = coalesce(session_runs.run_context_id, stated.context_id)
+    left join renamed_repos as renamed
+        on renamed.former = own.repo and renamed.forge = coalesce(stated.forge, renamed.forge)
+    left join renamed_repos as ticket_renamed
+        on ticket_renamed.former = owners.repo and stated.forge is null
 )
 
 -- A bare number takes the place that its ticket named for that number, or else for another one.

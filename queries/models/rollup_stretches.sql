@@ -3,18 +3,23 @@
 with parts as (
     select
         rollups.*,
+        legs.leg,
         owners.source,
         owners.session,
         owners.host,
         -- A series that names no session belongs to one host and one set of labels.
         concat_ws(
-            ' ', owners.source, rollups.account, rollups.series,
-            case when owners.session is null then concat_ws(' ', owners.host, cast(owners.labels as varchar)) end
+            ' ', owners.source, rollups.account, coalesce(legs.episode, rollups.series),
+            case
+                when owners.session is null
+                then coalesce(legs.sole_place, concat_ws(' ', owners.host, cast(owners.labels as varchar)))
+            end
         ) as line,
         coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cache_read_tokens, 0)
         + coalesce(cache_write_tokens, 0) as split_tokens
     from stored_rollups as rollups
     inner join owners on owners.context_id = rollups.context_id
+    left join castellan_legs as legs on legs.series = rollups.series
 ),
 
 readings as (
@@ -23,6 +28,7 @@ readings as (
         reading,
         min(at_us) as at_us,
         min(file_us) as file_us,
+        min(leg) as leg,
         min(position) as position,
         count(model) as models,
         sum(cost_nano) as nano,
@@ -42,7 +48,8 @@ numbered as (
         nano < lag(nano ignore nulls) over in_order or tokens < lag(tokens ignore nulls) over in_order as fell
     from readings
     window in_order as (
-        partition by line order by case when all_timed then at_us end, file_us, position, at_us, nano, tokens, reading
+        partition by line
+        order by case when all_timed then at_us end, leg, file_us, position, at_us, nano, tokens, reading
     )
 ),
 

@@ -5,7 +5,7 @@
 -- sort: -cost_usd
 -- remarks: unpriced_model, mostly_unattributed, undated_spend, runs_without_cost, possible_double_count,
 --   metrics_without_session, inflated_metrics,
---   usage_not_reported, model_changed, mixed_models
+--   usage_not_reported, unread_usage, model_changed, mixed_models
 -- column cost_usd: The cost. Null if nothing in the row has a price.
 -- column input_tokens: Input that was neither read from the cache nor written to it.
 -- column output_tokens: Output, with thinking.

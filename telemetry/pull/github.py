@@ -60,7 +60,7 @@ class _Repository:
     def __init__(self, api: RepositoryApi, journal: Journal) -> None:
         self._api, self._journal = api, journal
         self._progress = journal.states(Progress).get("progress") or Progress(done=Mark(), walking=Mark())
-        self._names = {api.repo}
+        self._names: set[str] = set()
         self._visited: set[str] = set()
 
     def read(self, reviews: bool) -> None:
@@ -108,7 +108,9 @@ class _Repository:
             if first:
                 progress.walking.updated_us = max(progress.walking.updated_us, at_us)
             if at_us >= progress.done.updated_us - OVERLAP_US:
-                self._note_name(repo)
+                if repo != self._api.repo:
+                    self._note_name(repo)
+                    self._journal.add([github.renaming(self._api.repo, pull)])
                 self._journal.add([pull])
                 if progress.recent.get(pull.number) != at_us:
                     progress.recent[pull.number], progress.unreviewed[pull.number] = at_us, (pull.forge or "", repo)
@@ -143,10 +145,7 @@ class _Repository:
     def _note_name(self, repo: str) -> None:
         if repo not in self._names:
             self._names.add(repo)
-            self._api.notify(
-                f"{self._api.repo} is now {repo}. Pull requests are stored under the new name, "
-                "so one that is also stored under the old name counts as two."
-            )
+            self._api.notify(f"{self._api.repo} is now {repo}. Reports show its pull requests under the new name.")
 
     def _save(self) -> None:
         self._journal.remember("progress", self._progress)

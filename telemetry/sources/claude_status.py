@@ -1,5 +1,6 @@
 """The JSON that Claude Code gives to its status-line command, saved to a file or piped in."""
 
+import time
 from typing import Any
 
 import msgspec
@@ -58,6 +59,7 @@ class ClaudeStatus(Parser):
     name = SOURCE
 
     totals: dict[str, Total] = msgspec.field(default_factory=dict)
+    opened_us: int = msgspec.field(default_factory=lambda: time.time_ns() // 1000)
 
     @classmethod
     def recognises(cls, record: dict[str, Any]) -> bool:
@@ -76,6 +78,8 @@ class ClaudeStatus(Parser):
         self.totals[status.session_id] = total
         # A resumed session can pass through the same amounts again. Its durations, if given, tell the two apart.
         reading = fingerprint(status.session_id, cost, None if cost.total_duration_ms else total.restarts)
+        # Files are ordered by their times, and pipes by when they were opened. Between restarts, the amounts rise.
+        position = total.restarts + (self.opened_us if origin.modified_us is None else 0)
         return [
             Rollup(
                 _context(status),
@@ -84,7 +88,7 @@ class ClaudeStatus(Parser):
                 series=total.series,
                 reading=reading,
                 cost_nano=cost_nano,
-                position=total.restarts,  # between restarts the amounts give the order, across pipes too
+                position=position,
                 file_us=origin.modified_us,
             )
         ]

@@ -93,7 +93,7 @@ class ClaudeTranscript(Parser):
             return _link(line, _decode_rare(record))
         if kind == "cost-state":
             return _total(line, _decode_rare(record), origin)
-        return ()
+        return _unread_usage(line) if isinstance(line.message, Message) and line.message.usage else ()
 
 
 @lru_cache(maxsize=4096)
@@ -128,6 +128,12 @@ def _marks(line: Line, rare: RareFields) -> Sequence[Fact]:
     if rare.subtype == "api_error":
         return [SessionMark(context, at_us, "retry", "api_error", id=rare.uuid)]
     return ()
+
+
+def _unread_usage(line: Line) -> Sequence[Fact]:
+    """A line of an unknown type may repeat or sum other lines, so its usage is no spend. Reports say that it exists."""
+    context = _context(line.session_id, line.cwd, line.git_branch)
+    return [SessionMark(context, maybe_micros(line.timestamp), "caveat", "unread_usage")]
 
 
 def _link(line: Line, rare: RareFields) -> Sequence[Fact]:

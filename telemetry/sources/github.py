@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from telemetry.errors import BadRecordError
-from telemetry.facts import Context, Fact, PullSighting, Review, Witness
+from telemetry.facts import Context, Fact, PullSighting, Review, Seen, Witness
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.values import Moment, to_branch, to_micros
 
@@ -91,6 +91,12 @@ def sighting(record: dict[str, Any]) -> PullSighting:
     context = Context(SOURCE, repo=repo, branch=to_branch(pull.head.ref if pull.head else pull.gh_branch), user=author)
     state = "merged" if merged else _unmerged_state(pull, record)
     return PullSighting(context, as_of, number, Witness.GITHUB.value, forge, state, opened, merged, closed, author)
+
+
+def renaming(former_name: str, pull: PullSighting) -> Seen:
+    """Notes that the pull request's repository answers to another name too. The model `renamed_repos` reads it."""
+    labels = (("github.former_name", f"{pull.forge}/{former_name}"),)
+    return Seen(Context(SOURCE, repo=pull.context.repo, labels=labels), pull.at_us)
 
 
 def reviews(record: dict[str, Any], forge: str, repo: str, number: int) -> list[Fact]:

@@ -37,6 +37,7 @@ class CastellanStream(Parser):
 
     session: str | None = None
     trail: str = ""  # a fingerprint of the episode's lines so far
+    started: bool = False  # the file holds the episode's start
     series: str | None = None
     series_seen: dict[str, int] = msgspec.field(default_factory=dict)
     last_rollup: str = ""  # a fingerprint
@@ -52,7 +53,7 @@ class CastellanStream(Parser):
         amounts = rollup_amounts(fields) if name == "cost_rollup" else None
         at_us = next(filter(None, (_time(fields.get(key)) for key in _TIME_KEYS)), None)
         if name == "episode_start":
-            self.session, self.series, self.trail = None, None, ""
+            self.session, self.series, self.trail, self.started = None, None, "", True
         self.session = next(filter(None, (_id(fields.get(key)) for key in _ID_KEYS)), self.session)
         content = fingerprint(name, fields)
         self.trail = fingerprint(self.trail, content)
@@ -77,9 +78,10 @@ class CastellanStream(Parser):
         return [event, rollup]
 
     def _unnamed_series(self) -> str:
+        """The model `castellan_legs` joins a series without a start to the episode that it continues."""
         if self.series is None:
             occurrence = self.series_seen[self.trail] = self.series_seen.get(self.trail, 0) + 1
-            self.series = fingerprint(self.trail, occurrence)
+            self.series = ("" if self.started else "midway:") + fingerprint(self.trail, occurrence)
         return self.series
 
     def _numbered(self, content: str) -> str:
