@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import duckdb
 
-from telemetry.analytics import catalog, feeds
+from telemetry.analytics import catalog, feeds, literals
 from telemetry.analytics.cache import Cache
 from telemetry.analytics.kept import KeptModels
 from telemetry.analytics.models import Models
@@ -33,6 +33,8 @@ class Engine:
     `store` is a view that the caller has open already.
     """
 
+    _spills = False
+
     def __init__(
         self,
         workspace: Workspace,
@@ -53,6 +55,7 @@ class Engine:
             kept = KeptModels(self.cache, self.store, window) if self.store.exists else None
             self.models = Models(self.define, self.store, asked, self.placeholders.fill, self._select_feed, kept)
             self._resources = stack.pop_all()
+        self.take_rows = _take_rows
 
     def __enter__(self) -> Self:
         return self
@@ -82,12 +85,22 @@ class Engine:
         result = self.duck.execute(sql, values)
         columns = distinct_names([column[0] for column in result.description])
         times = [name for name, column in zip(columns, result.description, strict=True) if column[1] == "TIMESTAMP"]
-        found = result.fetchall() if limit is None else result.fetchmany(limit)
+        found = self.take_rows(result, limit)
         rows = [dict(zip(columns, row, strict=True)) for row in found]
         for name in times:
             for row in rows:
                 row[name] = row[name] and row[name].replace(tzinfo=UTC)
         return columns, rows
+
+    def allow_spilling(self) -> None:
+        """Lets work that outgrows the memory use a private folder, which lasts as long as the engine."""
+        import tempfile
+
+        if not self._spills:
+            folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="telemetry-"))
+            self._resources.callback(self.duck.close)  # before its folder goes
+            self.duck.execute(f"set temp_directory = {literals.text(folder)}")
+            self._spills = True
 
     def define(self, kind: str, name: str, sql: str) -> None:
         """Makes finished SQL readable by name, as a `table` or a `view`."""
@@ -99,6 +112,10 @@ class Engine:
 
 
 EngineMaker = Callable[[Workspace, Window, Collection[str] | None], Engine]
+
+
+def _take_rows(result: duckdb.DuckDBPyConnection, limit: int | None) -> list[tuple[Any, ...]]:
+    return result.fetchall() if limit is None else result.fetchmany(limit)
 
 
 def distinct_names(names: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """The engine, with its feeds drawn from a lake. `queries/lake/` makes one store's tables of what all have published."""
 
-import tempfile
 from collections.abc import Collection
 from contextlib import ExitStack
 
@@ -17,6 +16,15 @@ from telemetry.lake.view import LakeView
 from telemetry.store.connect import empty_store
 
 _PUBLISHED = "published_"  # in front of a table's name, its rows in the lake's files
+# Which of a record's rows counts, as in `store.replay`: an unpruned one, the first seen, a labelled one, by machine.
+_PRECEDENCE = {
+    "payload": "payload is null",
+    "content": "content is null",
+    "file_us": "file_us",
+    "at_us": "at_us",
+    "labelled_us": "labelled_us desc, machine, context_id",
+    "id": "digest, id",
+}
 
 
 class LakeEngine(Engine):
@@ -31,19 +39,21 @@ class LakeEngine(Engine):
             raise TelemetryError(f"There is no lake at {place.url}. Check the path, or run `telemetry publish` to it.")
         self._defined: set[str] = set()
         with ExitStack() as stack:
-            spill = stack.enter_context(tempfile.TemporaryDirectory(prefix="telemetry-"))
             view = LakeView(workspace, stack.enter_context(empty_store()), self.lake, self.rows)
             super().__init__(workspace, window, dimensions, view)
             stack.push(self._resources)
             stack.enter_context(parquet.explained(place))
-            self.duck.execute(f"set temp_directory = {literals.text(spill)}; set parquet_metadata_cache = true")
+            self.duck.execute("set parquet_metadata_cache = true")
+            self.allow_spilling()
             self._resources = stack.pop_all()
 
     def _select_feed(self, name: str) -> str:
         feed = feeds.describe(self.store.connection, name)
         if feed.table not in PUBLISHED or not self.store.count(feed.table):
             return feeds.no_rows(feed.columns)
-        rows = _first_by_key(feed.table) if feed.table in KEYED else f"select * from lake_{feed.table}"
+        rows = f"select * from lake_{feed.table}"
+        if feed.table in KEYED:
+            rows = _first_by_key(feed.table, lake_columns(self.store.connection, feed.table))
         self._define_inputs(rows)
         return f"select {', '.join(map(literals.name, feed.columns))} from ({rows}) as feed"
 
@@ -66,8 +76,6 @@ class LakeEngine(Engine):
         self.define("view", name, parquet.select_files(paths) if paths else feeds.no_rows(columns))
 
 
-def _first_by_key(table: str) -> str:
-    """Of a record that several stores hold: the one that was labelled last, else that of the first machine by name."""
-    unpruned = {"events": "payload is null, ", "snapshots": "content is null, "}.get(table, "")
-    order = "at_us, digest" if table == "rejects" else f"labelled_us desc nulls last, {unpruned}machine, digest, id"
+def _first_by_key(table: str, columns: Collection[str]) -> str:
+    order = ", ".join(term for column, term in _PRECEDENCE.items() if column in columns)
     return f"select * from {_PUBLISHED}{table} qualify row_number() over (partition by key order by {order}) = 1"

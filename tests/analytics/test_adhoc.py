@@ -76,7 +76,7 @@ def test_a_wrong_query_is_explained(filled, query, message):
     ("limit", "value", "query", "message"),
     [
         ("MAX_SECONDS", 1, "select sum(hash(range)) from range(1000000000000)", "over 1 seconds"),
-        ("MAX_MEMORY", "30MB", "select count(distinct md5(range::varchar)) from range(9000000)", "over 30MB"),
+        ("MAX_MEMORY", "30MB", "select len(list(md5(range::varchar))) from range(9000000)", "over 30MB"),
         ("MAX_ROWS", 10, "select * from range(11)", "over 10 rows"),
     ],
 )
