@@ -24,6 +24,7 @@ neighbours as (
         *,
         lag(case when not is_end then started_us end) over attempts as open_since_us,
         lag(case when is_end then at_us end) over attempts as previous_end_us,
+        lag(kind || ' ' || detail || ' ' || started_us) over attempts as previous_state,
         lead(case when kind <> 'end' then started_us end) over attempts as next_start_us
     from marks
     window attempts as (
@@ -41,7 +42,9 @@ attempts as (
             -- A phase that ends in the second of its launch.
             when next_start_us = at_us and coalesce(at_us - started_us, 0) < 5000000 then at_us
             else started_us
-        end as attempt_us
+        end as attempt_us,
+        -- Writing an ended file again does not move its end.
+        from_file and coalesce(previous_state = kind || ' ' || detail || ' ' || started_us, false) as is_repeat
     from neighbours
     -- A second end for an attempt that already has one.
     where not coalesce(kind = 'end' and started_us < previous_end_us, false)
@@ -55,8 +58,11 @@ select
     arg_max(context_id, context_order) as context_id,
     arg_max(orchestrator, context_order) as orchestrator,
     max(at_us) as last_us,
-    case when not from_file or max(at_us) filter (where is_end) = max(at_us) then max(at_us) filter (where is_end) end
-        as ended_us,
+    -- A file that stopped may run again, unless it completed: `completedAt` can be older than its last write.
+    case
+        when not from_file or max(at_us) filter (where is_end) = max(at_us) or bool_or(detail = 'complete')
+            then max(at_us) filter (where is_end and not is_repeat)
+    end as ended_us,
     arg_max(detail, at_us) filter (where is_end) as outcome,
     max(next_start_us) filter (where next_start_us > attempt_us) as next_start_us
 from attempts

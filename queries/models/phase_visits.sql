@@ -37,7 +37,7 @@ with settled as (
 owned as (
     select
         settled.*,
-        owners.orchestrator, owners.ticket, owners.project, owners.repo, owners.branch, owners.directory,
+        owners.ticket, owners.project, owners.repo, owners.branch, owners.directory,
         owners."user", owners.host, owners.agent, owners.source, owners.labels,
         {day(case state when 'ended' then left_us when 'abandoned' then lost_us else started_us end)} as day,
         cast(null as varchar) as model,

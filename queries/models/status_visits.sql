@@ -1,6 +1,19 @@
 -- description: One row per stay of a status run in a status, with the end that its next status gives it.
 
-with entries as (
+-- A record that names no orchestrator belongs to its ticket's run, if there is only one.
+with marks as (
+    select
+        context_id, context_order, ticket, at_us, detail, previous,
+        coalesce(orchestrator, case
+            when min(orchestrator) over same_ticket = max(orchestrator) over same_ticket
+                then min(orchestrator) over same_ticket
+        end) as orchestrator
+    from run_marks
+    where kind = 'status'
+    window same_ticket as (partition by ticket)
+),
+
+entries as (
     select
         orchestrator,
         ticket,
@@ -14,8 +27,7 @@ with entries as (
              'remediation', 'merging', 'merged', 'deploying'],
             coalesce(max(previous), detail)
         ), 0), 12) * 2 + case when max(previous) is null then 0 else 1 end as step
-    from run_marks
-    where kind = 'status'
+    from marks
     group by orchestrator, ticket, at_us, detail
 ),
 

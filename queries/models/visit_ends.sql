@@ -1,7 +1,7 @@
 -- description: One row per visit, with when the run left it (`left_us`) or else when it was given up (`lost_us`).
 -- empty without: stored_run_marks
--- returns: context_id bigint, phase varchar, started_us bigint, left_us bigint, lost_us bigint, outcome varchar,
---   waits_for_merge boolean
+-- returns: context_id bigint, orchestrator varchar, phase varchar, started_us bigint, left_us bigint, lost_us bigint,
+--   outcome varchar, waits_for_merge boolean
 
 -- Where nothing states an end. A visit's pull request is its run's or its ticket's, and the nearest in time.
 with unended as (
@@ -34,6 +34,7 @@ with unended as (
 
 select
     context_id,
+    orchestrator,
     phase,
     started_us,
     case when pull_state is not null then pull_ended_us end as left_us,
@@ -48,6 +49,6 @@ from unended
 
 union all
 
-select context_id, phase, started_us, greatest(ended_us, started_us), null, outcome, waits_for_merge
+select context_id, orchestrator, phase, started_us, greatest(ended_us, started_us), null, outcome, waits_for_merge
 from stated_visits
 where ended_us is not null

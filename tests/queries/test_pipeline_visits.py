@@ -70,6 +70,14 @@ CASES = {
         [phase_file("plan", "stalled", 0, 30), phase_file("plan", "running", 0, 50)],
         [("plan", 0, None, "open")],
     ),
+    "writing an ended file again does not move its end": (
+        [phase_file("plan", "failed", 0, 30), phase_file("plan", "failed", 0, 900)],
+        [("plan", 0, 30, "failed")],
+    ),
+    "a file may complete as of a time before its last write": (
+        [phase_file("plan", "running", 0, 65), phase_file("plan", "done", 0, 70, 60)],
+        [("plan", 0, 60, "complete")],
+    ),
     "a new start is a new attempt": (
         [
             phase_file("plan", "running", 0, 5),
@@ -151,6 +159,11 @@ def test_a_visit_is_open_until_it_is_launched_again(fleet):
     feed(fleet, [launch(0, "plan"), launch(100, "plan"), end(160, "plan")])
     for until, outcomes in {50: ["open"], 120: ["abandoned", "open"], 200: ["abandoned", "complete"]}.items():
         assert [row["outcome"] for row in fleet.report("phases", "outcome", until=iso(until)).rows] == outcomes
+
+
+def test_a_file_names_the_orchestrator_that_the_events_leave_out(fleet):
+    feed(fleet, [phase_file("plan", "running", 0, 5), otel(60, "phase.plan.complete.PAY-1")])
+    assert fleet.column("phases", "orchestrator", "total_seconds") == {"PAY-1": 60}
 
 
 def test_an_overwritten_file_keeps_each_attempt(fleet):

@@ -51,6 +51,10 @@ CASES = {
         ],
         [("dispatched", 0, 20, "planning"), ("planning", 20, 50, "failed")],
     ),
+    "a record without an orchestrator joins its ticket's only run": (
+        [signal("planning", 0, 20, orchestrator=None), flat(50, "worker-done")],
+        [("dispatched", 0, 20, "planning"), ("planning", 20, 50, "done")],
+    ),
     "snapshots keep what a return overwrites": (
         [
             signal("validating", None, 60, {"implementing": 0, "validating": 60}),
