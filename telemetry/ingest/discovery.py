@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from telemetry.errors import TelemetryError
-from telemetry.ingest.locations import Place, skips_of
+from telemetry.ingest.locations import Place, signal_folders, skips_of
 from telemetry.store.connect import files_of
 
 _CHECKOUTS = (".git", "node_modules", "wt")
@@ -93,6 +93,8 @@ class Scan:
                 if skipped(name) or path in self._store:
                     if name in _CHECKOUTS and entry.is_dir():
                         self.fenced.add(path)
+                    if name == "wt":
+                        subfolders += [(os.path.realpath(each), skip) for each in signal_folders(Path(path))]
                 elif entry.is_dir():
                     subfolders.append((path, skip))
                 elif entry.is_file() and path not in self.files:

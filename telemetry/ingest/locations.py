@@ -48,6 +48,12 @@ def skips_of(folder: str, names: Container[str]) -> tuple[str, ...]:
     return _CLAUDE_SKIP if name == "projects" and os.path.basename(parent) in ("claude", ".claude") else ()
 
 
+def signal_folders(checkouts: Path) -> list[Path]:
+    """Where Catalyst's early releases kept signal files: in `wt/`, beside checkouts that are never walked."""
+    found = sorted([*checkouts.glob("*/workers/"), *checkouts.glob("*/*/workers/")])
+    return [path for path in found if not any((above / ".git").exists() for above in path.parents[:2])]
+
+
 def _is_catalyst_root(folder: str, names: Container[str]) -> bool:
     marks = sum(name in names for name in ("wt", "events", "runs", "execution-core", "archives", *_CATALYST_FILES))
     return marks + (os.path.basename(folder) == "catalyst") >= 2
@@ -60,10 +66,8 @@ def _catalyst() -> Iterator[Place]:
     paths = [root / part for part in (*_CATALYST_PARTS, *_CATALYST_FILES)]
     for path in (*paths, home / "archives", *map(Path, moved)):
         yield Place(path.expanduser(), "Catalyst", _CATALYST_SKIP)
-    # Early releases kept signal files among the checkouts, which are never walked.
-    for path in sorted(root.glob("wt/*/*/workers")):
-        if not (path.parent / ".git").exists():
-            yield Place(path, "Catalyst", _CATALYST_SKIP)
+    for path in signal_folders(root / "wt"):
+        yield Place(path, "Catalyst", _CATALYST_SKIP)
 
 
 def _castellan() -> Iterator[Place]:

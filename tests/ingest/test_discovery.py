@@ -53,6 +53,13 @@ def test_checkouts_are_never_walked(fleet):
     assert stored(fleet) == [1, 2]
 
 
+def test_signal_files_beside_the_checkouts_are_read(fleet):
+    plant(fleet.root, ["catalyst/wt/wave/workers/a", "catalyst/wt/shop/wave/workers/a"])
+    plant(fleet.root, ["catalyst/wt/T/.git", "catalyst/wt/T/workers/a", "catalyst/wt/T/src/workers/a"], 100)
+    fleet.ingest()
+    assert stored(fleet) == [1, 2]
+
+
 def test_an_unknown_file_is_counted_in_a_folder_and_refused_by_itself(fleet):
     known, unknown = fleet.write("log.jsonl", events(1)), fleet.write("package.json", {"private": True})
     fleet.write("photo.png", bytes(range(256)) * 50)
