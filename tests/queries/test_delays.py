@@ -52,7 +52,12 @@ def test_a_wait_runs_from_its_first_sighting_until_it_is_resolved_or_the_run_mov
         "events.jsonl",
         [
             *(enter("09:00", "planning"), ask("09:10"), ask("09:15"), event("09:30", "attention-resolved")),
-            *(ask("09:50"), enter("10:00", "implementing"), ask("10:10", why="ci-failed"), ask("11:15")),
+            *(
+                ask("09:50"),
+                enter("10:00", "implementing"),
+                ask("10:10", why="stalled"),
+                ask("11:15", why="ci-failing"),
+            ),
         ],
     )
     fleet.ingest()

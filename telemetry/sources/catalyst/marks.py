@@ -29,6 +29,10 @@ PHASES = frozenset(
 )
 
 
-def needs_person(reason: object) -> bool:
-    """Whether a status or a type of attention (`needs-input`, `waiting-for-user`) is a wait rather than a fault."""
-    return isinstance(reason, str) and reason.startswith(("needs-", "waiting-for-"))
+def needs_person(status: str) -> bool:
+    return status.startswith(("needs-", "waiting-for-"))
+
+
+def awaits_person(attention_type: object) -> bool:
+    """Every attention item asks for a person, but one that reports a lost worker must not make it look alive."""
+    return not any(fault in str(attention_type) for fault in ("stall", "stale", "stuck", "dead", "crash", "context"))

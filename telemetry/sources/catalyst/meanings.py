@@ -106,7 +106,7 @@ def _phase_event(phase: str, verb: str, ticket: str, line: Line) -> list[Fact]:
 
 
 def _attention(line: Line) -> list[Fact]:
-    return line.mark(marks.WAIT) if marks.needs_person(line.payload.get("attentionType")) else []
+    return line.mark(marks.WAIT) if marks.awaits_person(line.payload.get("attentionType")) else []
 
 
 def _orchestrator_end(line: Line) -> list[Fact]:

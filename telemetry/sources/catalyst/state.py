@@ -26,7 +26,7 @@ class StateFile(Parser):
     def recognises(cls, record: dict[str, Any]) -> bool:
         if isinstance(record.get("orchestrators"), dict):
             return True
-        is_entry = "id" in record or "projectKey" in record or "repository" in record
+        is_entry = not record.keys().isdisjoint(("id", "projectKey", "repository", "usage", "lastHeartbeat"))
         return is_entry and "status" in record and "waves" not in record and isinstance(record.get("workers"), dict)
 
     def parse(self, record: bytes, origin: Origin) -> Iterable[Fact]:
@@ -56,7 +56,7 @@ def _orchestrator_facts(name: str, entry: Json) -> Iterator[Fact]:
     waits = {
         to_ticket(item.get("ticketId")): maybe_micros(item.get("since"))
         for item in listed(entry.get("attention"))
-        if marks.needs_person(item.get("type"))
+        if marks.awaits_person(item.get("type"))
     }
     for key, value in mapping(entry.get("workers")).items():
         worker = mapping(value)
@@ -75,6 +75,8 @@ def _worker_facts(run: Context, worker: Json, waiting_since_us: int | None) -> I
 
 
 def _usage(run: Context, worker: Json, started_us: int | None, orchestrator_us: int | None) -> list[Fact]:
-    at_us = maybe_micros(worker.get("completedAt") or worker.get("updatedAt")) or orchestrator_us
+    at_us = maybe_micros(worker.get("completedAt") or worker.get("updatedAt"))
     ended_us = at_us if code(worker.get("status")) in marks.ENDED_STATUSES else None
-    return cost_copy(run, at_us, worker.get("usage"), CopyKind.STATE, "worker", (started_us, ended_us))
+    return cost_copy(
+        run, at_us or orchestrator_us, worker.get("usage"), CopyKind.STATE, "worker", (started_us, ended_us)
+    )
