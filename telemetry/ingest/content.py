@@ -11,12 +11,11 @@ from io import BufferedReader
 from itertools import islice
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from telemetry.errors import BadRecordError, TelemetryError
 from telemetry.ingest import limits
-from telemetry.ingest.documents import NOT_JSON, mend, split_documents, starts_document
+from telemetry.ingest.documents import NOT_JSON, mend, outline, split_documents, starts_document
 from telemetry.ingest.lines import CHUNK_BYTES, Block, Broken, read_chunks, split_lines
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.registry import parsers, recognise
@@ -138,16 +137,9 @@ def _claimed(value: Any) -> type[Parser] | None:
 def _objects(record: bytes) -> list[Any]:
     if b"{" not in record:
         return []
-    if isinstance(value := _decoded(record), dict):
+    if isinstance(value := outline(record), dict):
         return [value]
-    return [_decoded(mended) for mended in mend(record).records[: limits.MAX_SNIFFED_RECORDS]]
-
-
-def _decoded(record: bytes) -> Any:
-    try:
-        return msgspec.json.decode(record) if record.count(b",") < limits.MAX_SNIFFED_VALUES else None
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return None
+    return [outline(mended) for mended in mend(record).records[: limits.MAX_SNIFFED_RECORDS]]
 
 
 class _Lookahead:

@@ -3,25 +3,30 @@
 It also mends what `json` reads and msgspec refuses, so it is the second chance of any line that fails.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 
-from telemetry.ingest.limits import MAX_RECORD_BYTES, MB
+from telemetry.ingest.limits import MAX_RECORD_BYTES, MAX_RECORD_VALUES, MB
 from telemetry.ingest.lines import TOO_LONG, Block, Broken
 
 NOT_JSON = "not valid JSON"
 TOO_DEEP = "the JSON is nested too deeply"
+TOO_CROWDED = f"the record has more than {MAX_RECORD_VALUES:,} values"
 
 # Only a value's end is wanted, so the hooks build nothing.
 _scan = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len).raw_decode
 _validate = msgspec.json.Decoder(msgspec.Raw).decode
 # Brackets and commas are passed over, which flattens arrays and pages. NULs are what a crash leaves in a log.
-_BETWEEN = re.compile(r"[\s\[\],\ufeff\x00\x1e]*")
+_BETWEEN = re.compile(r"(?:[\s\[\],\x00\x1e]|\xef\xbb\xbf)*+", re.ASCII)
 _ARRAY_START = re.compile(rb"\s*\[\s*([\[\]{]|$)")
-_SURROGATE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_SURROGATE = re.compile(rb"\\(?:(\\|u[dD][89abAB]..\\u[dD][c-fC-F]..)|u[dD][89a-fA-F]..)")
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
+_TOO_MANY_VALUES = re.compile(rb'(?:(?:[^",\[{]++|%b)*+[,\[{]){%d}+' % (_STRING.pattern, MAX_RECORD_VALUES))
 
 
 def is_json(record: bytes) -> bool:
@@ -30,6 +35,22 @@ def is_json(record: bytes) -> bool:
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return False
     return True
+
+
+def is_crowded(record: bytes) -> bool:
+    return is_json(record) and _TOO_MANY_VALUES.match(record) is not None
+
+
+def outline(record: bytes) -> Any:
+    """The record's value without its long texts, or None if it is no JSON or too large to decode."""
+    if len(record) > MAX_RECORD_VALUES:
+        if not is_json(record) or is_crowded(record):
+            return None
+        record = _STRING.sub(lambda found: found[0] if found.end() - found.start() < MB else b'""', record)
+    try:
+        return msgspec.json.decode(record)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
 
 
 def is_unfinished(line: bytes) -> bool:
@@ -49,6 +70,8 @@ def starts_document(lines: Iterator[bytes]) -> bool:
 
 def mend(record: bytes) -> Block:
     """The objects on one line, up to the first thing that is none."""
+    if record.startswith(b"{") and is_json(whole := _repaired(record)):
+        return Block([whole], [1])
     return _Splitter(compact=False).feed([record], last=True)
 
 
@@ -76,10 +99,11 @@ class _Splitter:
         self._waiting_bytes += sum(map(len, lines))
         if not self._waiting or (self._waiting_bytes < self._retry_bytes and not last):
             return Block([], ())
-        text = b"\n".join(self._waiting).decode(errors="replace")
+        # As Latin-1, a character is a byte. As UTF-8, one emoji would make every character take four.
+        text = b"\n".join(self._waiting).decode("latin-1")
         self._waiting = []
         block, end = self._split(text, last)
-        rest = text[end:].encode()
+        rest = text[end:].encode("latin-1")
         self._waiting = [rest] if rest else []
         self._line += not rest
         self._waiting_bytes = len(rest)
@@ -105,12 +129,12 @@ class _Splitter:
                 if unfinished and len(text) - start <= MAX_RECORD_BYTES:
                     return Block(records, lines, broken=broken), start - _indent(text, start)
                 cause = TOO_LONG if unfinished else TOO_DEEP if isinstance(error, RecursionError) else NOT_JSON
-                content = text[start : min(failed_at + 80, start + MB)].encode()
+                content = text[start : min(failed_at + 80, start + MB)].encode("latin-1")
                 broken.append(Broken(self._line, cause, content, cause == NOT_JSON and failed_at > last_line))
                 self._next_object = re.compile(rf"^[ \t]{{0,{_indent(text, start)}}}[\[{{]", re.MULTILINE)
                 position = start + 1
                 continue
-            record = _SURROGATE.sub(lambda found: found[1] or r"\ufffd", text[start:position]).encode()
+            record = _repaired(text[start:position].encode("latin-1"))
             if cause := _fault(record):
                 broken.append(Broken(self._line, cause, record))
             else:
@@ -127,6 +151,14 @@ class _Splitter:
             self._next_object, position = None, found.start()
         between = _BETWEEN.match(text, position)
         return between.end() if between else position
+
+
+def _repaired(record: bytes) -> bytes:
+    """With U+FFFD for invalid UTF-8 and for half a surrogate pair."""
+    if not record.isascii():
+        chunks = (record[start : start + MB] for start in range(0, len(record), MB))
+        record = b"".join(text.encode() for text in codecs.iterdecode(chunks, "utf-8", "replace"))
+    return _SURROGATE.sub(lambda found: found[0] if found[1] else rb"\ufffd", record)
 
 
 def _indent(text: str, start: int) -> int:

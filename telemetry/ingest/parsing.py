@@ -5,7 +5,8 @@ import re
 import msgspec
 
 from telemetry.errors import BadRecordError
-from telemetry.ingest.documents import NOT_JSON, TOO_DEEP, mend
+from telemetry.ingest.documents import NOT_JSON, TOO_CROWDED, TOO_DEEP, is_crowded, mend
+from telemetry.ingest.limits import MAX_RECORD_VALUES
 from telemetry.ingest.lines import Block
 from telemetry.sources.base import Origin, Parser
 from telemetry.store.batch import Batch
@@ -30,7 +31,9 @@ class Parsing:
     def feed(self, block: Block) -> None:
         parse, origin, add = self.parser.parse, self._origin, self._batch.add
         for line, record in zip(block.lines, block.records, strict=True):
-            if record:
+            if len(record) > MAX_RECORD_VALUES and is_crowded(record):
+                self._batch.reject(line, TOO_CROWDED, record[:MAX_RECORD_VALUES])
+            elif record:
                 try:
                     if facts := [*parse(record, origin)]:
                         add(facts, record, line)

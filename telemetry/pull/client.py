@@ -16,6 +16,7 @@ from msgspec import Struct
 from telemetry.errors import TelemetryError
 
 ATTEMPTS = 5
+MAX_REPLY_BYTES = 128 << 20
 LONGEST_WAIT_SECONDS = 120  # rather than wait longer, a pull stops and names the time to come back
 _DAY_SECONDS = 86_400
 _TIMEOUT = httpx2.Timeout(60, connect=10)
@@ -91,7 +92,8 @@ class Client:
         for attempt in stamina.retry_context(self._backoff, ATTEMPTS, None, wait_initial=0.5, wait_jitter=0.25):
             with attempt:
                 try:
-                    response = self.http.get(url, params=params, headers=headers)
+                    with self.http.stream("GET", url, params=params, headers=headers) as arriving:
+                        response = self._whole(arriving)
                 except (httpx2.RequestError, httpx2.InvalidURL) as error:
                     raise self._unreachable(error) from None
                 if not response.is_success and response.status_code != 304:
@@ -117,6 +119,18 @@ class Client:
 
     def unexpected(self) -> ApiError:
         return ApiError(f"{self.base} sent something other than the API's JSON. Check the address.", transient=True)
+
+    def _whole(self, arriving: httpx2.Response) -> httpx2.Response:
+        """The reply with its body read and inflated, unless that is over the limit."""
+        body = bytearray()
+        for chunk in arriving.iter_bytes():
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise ApiError(f"{self.base} sent a reply of over {MAX_REPLY_BYTES >> 20} MB. Check the address.")
+        arriving.headers.pop("content-encoding", None)
+        return httpx2.Response(
+            arriving.status_code, headers=arriving.headers, content=bytes(body), request=arriving.request
+        )
 
     def _authorise(self, request: httpx2.Request) -> None:
         """Runs for each request, redirects included, which carry over the headers of the one before."""

@@ -12,7 +12,9 @@ import pytest
 from telemetry.analytics import guard
 from telemetry.errors import TelemetryError
 from telemetry.ingest.limits import MAX_RECORD_BYTES, MB
-from tests.ingest.records import as_lines, events, rejects, reply, stored
+from tests.faults.samples import ask
+from tests.ingest.records import as_lines, events, query, rejects, reply, stored
+from tests.pull.servers import GitHubServer
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems count memory in other ways")
 ONE, TWO = as_lines(events(1)), as_lines(events(2))
@@ -42,6 +44,16 @@ def test_a_line_past_the_limit_is_one_reject_and_is_not_held(fleet):
 
 
 @on_linux
+def test_a_long_line_is_read_whatever_its_text_unless_it_has_too_many_values(fleet):
+    text = as_lines([reply(1, text="😀 TEXT")]).replace(b"TEXT", b"a, [b] {c} " * 5_000_000 + rb"\ud83d")
+    values = as_lines([reply(2, text="TEXT")]).replace(b'"TEXT"', b"[" + b"[]," * 15_000_000 + b"0]")
+    status, _, peak = measured(fleet, "ingest", fleet.write("session.jsonl", text + values + text[:-99] + b"\n"))
+    assert (status, query(fleet, "select record_id from requests")) == (0, [("msg_1",)])
+    assert rejects(fleet) == [(2, "the record has more than 4,000,000 values"), (3, "not valid JSON")]
+    assert peak < 600
+
+
+@on_linux
 def test_a_compressed_flood_is_cut_off(fleet):
     bomb = gzip.compress(ONE) + gzip.compress(b"\n" * MB) * 5000
     status, _, peak = measured(fleet, "ingest", fleet.write("log.gz", bomb))
@@ -65,15 +77,15 @@ def test_memory_does_not_grow_with_the_file(new_fleet):
 
 @on_linux
 @pytest.mark.parametrize(
-    ("query", "message"),
+    ("sql", "message"),
     [
         ("select len(list(range)) from range(1000000000)", "over 500MB of memory"),
         ("select repeat('x', 10000) || range from range(900000)", "result is over 300 MB"),
     ],
 )
-def test_a_query_past_a_limit_is_refused_under_1_gb(fleet, query, message):
+def test_a_query_past_a_limit_is_refused_under_1_gb(fleet, sql, message):
     fleet.store()
-    status, said, peak = measured(fleet, "sql", query)
+    status, said, peak = measured(fleet, "sql", sql)
     assert (status, message in said) == (2, True)
     assert peak < 1000
 
@@ -100,3 +112,13 @@ def test_a_large_query_spills_to_a_private_folder_that_is_then_gone(fleet, monke
     texts = "select distinct repeat('x', 200) || range from range(1000000)"  # 200 MB
     assert fleet.sql(f"select count(*) as count from ({texts})") == [{"count": 1_000_000}]
     assert (modes, list(temporary.iterdir())) == ([0o700], []) or sys.platform == "win32"
+
+
+def test_a_reply_past_the_limit_is_refused_as_it_inflates(fleet, monkeypatch, capsys):
+    with GitHubServer() as github:
+        monkeypatch.setenv("GITHUB_API_URL", github.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        for spaces, status in ((MB, 0), (129 * MB, 2)):
+            github.fail("", 200, {"Content-Encoding": "gzip"}, gzip.compress(b"[]" + b" " * spaces, 1))
+            assert ask(fleet, "pull", "github", "acme/shop") == status
+    assert "a reply of over 128 MB" in capsys.readouterr().err
