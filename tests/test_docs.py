@@ -78,3 +78,12 @@ def test_the_views_page_is_current_and_explains_every_column():
     page = runpy.run_path(str(ROOT / "docs/make_views.py"))["page"]()
     assert page == (ROOT / "docs/views.md").read_text(encoding="utf-8"), "Run python docs/make_views.py"
     assert [line for line in page.splitlines() if line.endswith("|  |")] == []
+
+
+def test_each_guarantee_names_a_test_that_exists():
+    named = re.findall(r"`([\w/]*test_\w+\.py)(?:::(\w+))?`", prose(ROOT / "docs/guarantees.md"))
+    assert named
+    for file, test in named:
+        assert re.search(rf"^(def )?{test or r'test_[a-z_]+'}\b", (ROOT / "tests" / file).read_text("utf-8"), re.M), (
+            test
+        )
