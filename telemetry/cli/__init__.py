@@ -27,8 +27,6 @@ COMMANDS = {
     "demo": "telemetry.cli.demo:demo",
 }
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
-
 
 def main() -> None:
     """Runs as a process of its own."""
@@ -48,15 +46,9 @@ def run(args: Sequence[str]) -> int:
         from telemetry.cli.dispatch import dispatch
 
         return dispatch(COMMANDS, list(args))
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        return _PIPE_CLOSED
-    except Exception as problem:
+    except (Exception, KeyboardInterrupt) as problem:
         if os.environ.get("TELEMETRY_DEBUG"):
             raise
-        from telemetry.cli.failures import explain
-        from telemetry.outputs.printing import say
+        from telemetry.cli.failures import fail
 
-        say(f"Error: {explain(problem)}")
-        return 2
+        return fail(problem)

@@ -1,16 +1,28 @@
-"""How a command ends early: with one message that has a cause and a next step, or quietly on Ctrl-C."""
+"""How a command ends early: with one message that has a cause and a next step."""
 
+import os
 import signal
+import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import typer
 
 from telemetry.errors import TelemetryError
+from telemetry.outputs.printing import say
 
 
-def explain(problem: Exception) -> str:
+def fail(problem: BaseException) -> int:
+    """Says what went wrong, and returns the exit status."""
+    say(f"Error: {explain(problem)}")
+    return 2
+
+
+def explain(problem: BaseException) -> str:
     match problem:
+        case KeyboardInterrupt():
+            return "Interrupted. What was already stored is kept; run the command again to finish."
         case TelemetryError():
             return str(problem)
         case typer.TyperException():
@@ -28,11 +40,24 @@ def explain(problem: Exception) -> str:
 @contextmanager
 def killed_by_ctrl_c() -> Iterator[None]:
     """For work that only reads. DuckDB can hold the main thread for a whole query, so no Python handler would run."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    signals, wakeup = socket.socketpair()
+    wakeup.setblocking(False)
+    threading.Thread(target=_exit_on_ctrl_c, args=[signals], daemon=True).start()
+    with wakeup:
+        previous = signal.set_wakeup_fd(wakeup.fileno())
+        handler = signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            signal.set_wakeup_fd(previous)
+
+
+def _exit_on_ctrl_c(signals: socket.socket) -> None:
+    with signals:
+        while arrived := signals.recv(64):
+            if signal.SIGINT in arrived:
+                os._exit(fail(KeyboardInterrupt()))
 
 
 @contextmanager

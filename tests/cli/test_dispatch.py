@@ -98,8 +98,7 @@ def test_a_wrong_command_line_gets_one_message(probe, capsys, args, said):
     ("failure", "status", "said"),
     [
         (typer.Exit(1), 1, ""),
-        (KeyboardInterrupt(), 130, ""),
-        (BrokenPipeError(), 141, ""),
+        (KeyboardInterrupt(), 2, "Error: Interrupted. "),
         (TelemetryError("No \x1b[2J team."), 2, "Error: No \\x1b[2J team.\n"),
         (PermissionError(13, "Permission denied", "a.db"), 2, "Error: Permission denied: a.db. Check"),
         (KeyError("x"), 2, "Error: Unexpected KeyError: 'x'. Set TELEMETRY_DEBUG=1"),

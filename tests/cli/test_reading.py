@@ -97,13 +97,13 @@ def test_a_parameter_may_be_named_like_an_option(telemetry):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_ctrl_c_stops_a_long_query_at_once_and_quietly(telemetry):
+def test_ctrl_c_stops_a_long_query_at_once(telemetry):
     command = [sys.executable, "-m", "telemetry", "sql", "select sum(hash(range)) from range(100000000000)"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         while process.poll() is None and psutil.Process(process.pid).cpu_times().user < 1.5:  # well past start-up
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
-        assert (process.communicate(timeout=10)[0], process.returncode) == (b"", -signal.SIGINT)
+        assert (process.communicate(timeout=10)[0][:19], process.returncode) == (b"Error: Interrupted.", 2)
 
 
 def test_the_summary_in_each_format(telemetry):
