@@ -21,19 +21,37 @@ _VALUES = ", ".join("?" * len(_COLUMNS.split(",")))
 
 Row = tuple[Any, ...]
 Sighting = tuple[int, Request]  # with its context's id
+_READING = slice(3, 16)  # the columns that records state; the others follow from them
+
+
+class Tally:
+    """Counts a changed row once, and a row of this writer's own not again, wherever its commits happen to fall."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._last_old_id: int = connection.execute("select coalesce(max(id), 0) from requests").fetchone()[0]
+        self._changed: set[int] = set()
+
+    def is_first_change(self, row_id: int) -> bool:
+        if row_id > self._last_old_id or row_id in self._changed:
+            return False
+        self._changed.add(row_id)
+        return True
 
 
 class RequestWriter:
     """Collects one transaction's sightings, and stores them in bulk."""
 
-    def __init__(self, connection: sqlite3.Connection, contexts: Contexts, tariffs: Tariffs) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, contexts: Contexts, tariffs: Tariffs, tally: Tally | None = None
+    ) -> None:
         self._connection = connection
         self._contexts = contexts
         self._tariffs = tariffs
+        self._tally = tally or Tally(connection)
         self.pending: list[Sighting] = []
 
     def flush(self) -> int:
-        """Stores what is pending, and returns the number of new rows and of other requests that changed."""
+        """Stores what is pending, and returns the number of sightings that were new or changed."""
         pending, self.pending = self.pending, []
         if not pending:
             return 0
@@ -45,16 +63,18 @@ class RequestWriter:
         stored = self._stored_rows(replies, groups)
         inserts: list[Row] = []
         updates: list[Row] = []
+        added = 0
         for request_id, group in groups.items():
             if len(group) == 1 and request_id not in stored:
                 context_id, request = group[0]
                 inserts.append(self._row(context_id, request, request, context_id, 1, 0))
+                added += 1
             else:
-                self._merge(request_id, group, stored.get(request_id, []), inserts, updates)
+                added += self._merge(request_id, group, stored.get(request_id, []), inserts, updates)
         # "or fail" spares SQLite a journal for each row. An error rolls the whole transaction back anyway.
         self._connection.executemany(f"insert or fail into requests ({_COLUMNS}) values ({_VALUES})", inserts)
         self._connection.executemany(f"update requests set ({_COLUMNS}) = ({_VALUES}) where id = ?", updates)
-        return len(inserts) + len({row[0] for row in updates}.difference(row[0] for row in inserts))
+        return added
 
     def _join_aliases(self, pending: list[Sighting]) -> dict[str, str]:
         """Gives each sighting that knows only an alias the id of the reply that has it. Returns those ids by alias."""
@@ -82,9 +102,12 @@ class RequestWriter:
 
     def _merge(
         self, request_id: str, new: list[Sighting], old: list[Row], inserts: list[Row], updates: list[Row]
-    ) -> None:
+    ) -> int:
         old_rows = {(row[2], row[1]): row for row in old}
         sightings = {place: self._sighting(request_id, row) for place, row in old_rows.items()}
+        # The same sighting in a copied file gets a row, for that file's labels, but it is no news.
+        seen = {(request.context, request.alias) for request in sightings.values()}
+        added = len({(request.context, request.alias) for _, request in new} - seen)
         for context_id, request in new:
             known = sightings.setdefault((context_id, request.alias), request)
             if known is not request:
@@ -95,6 +118,8 @@ class RequestWriter:
                 inserts.append(row)
             elif before[:-1] != row:
                 updates.append((*row, before[-1]))
+                added += before[_READING] != row[_READING] and self._tally.is_first_change(before[-1])
+        return added
 
     def _rows(self, group: list[Sighting]) -> Iterator[Row]:
         group.sort(key=lambda sighting: (claim(sighting[1]), self._contexts.place(sighting[0])))

@@ -12,7 +12,7 @@ from telemetry.store.batch import Batch, Row
 from telemetry.store.connect import setting
 from telemetry.store.contexts import Contexts
 from telemetry.store.cursors import Cursor
-from telemetry.store.requests import RequestWriter
+from telemetry.store.requests import RequestWriter, Tally
 from telemetry.store.tables import FACT_TABLES, fact_columns
 from telemetry.store.tariffs import Tariffs
 
@@ -23,7 +23,7 @@ _MAX_PENDING_REQUESTS = 20_000
 class Transaction:
     """`added` counts the rows that were new or changed, and `rejected` the new rejects."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, tally: Tally | None = None) -> None:
         self.connection = connection
         self.added = 0
         self.rejected = 0
@@ -31,7 +31,7 @@ class Transaction:
         self._refilled: set[str] = set()
         self._contexts = Contexts(connection, self._machine())
         self._tariffs = Tariffs(connection)
-        self._requests = RequestWriter(connection, self._contexts, self._tariffs)
+        self._requests = RequestWriter(connection, self._contexts, self._tariffs, tally)
 
     def write(
         self, batch: Batch, file: str | None = None, labels: dict[str, str] | None = None, scope: str | None = None
@@ -103,7 +103,10 @@ class Transaction:
             f"insert or fail into {FACT_TABLES[kind]} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
             f" on conflict (key) do {repeat}"
         )
-        self.added += self.connection.executemany(insert, [(ids[row[0]], *row[1:]) for row in rows]).rowcount
+        last_id = f"select coalesce(max(id), 0) from {FACT_TABLES[kind]}"  # a row that only moves is not added
+        (before,) = self.connection.execute(last_id).fetchone()
+        self.connection.executemany(insert, [(ids[row[0]], *row[1:]) for row in rows])
+        self.added += self.connection.execute(last_id).fetchone()[0] - before
 
     def _rate_id(self, rollup: Rollup) -> int | None:
         return self._tariffs.of(rollup.model, rollup.at_us or rollup.file_us, rollup.variant)[0]

@@ -16,6 +16,7 @@ from telemetry.store.backup import back_up, kept_before_upgrade, remove_drafts
 from telemetry.store.connect import BUSY_SECONDS, explained
 from telemetry.store.creation import create_schema
 from telemetry.store.cursors import Cursor, all_cursors
+from telemetry.store.requests import Tally
 from telemetry.store.transaction import FILE_LABELS, Transaction
 
 _POLL_SECONDS = 0.005
@@ -65,7 +66,7 @@ class Writer:
             self.connection.execute("begin immediate")
             try:
                 connect.version_of(self.connection, self.db)  # a newer release may have upgraded it meanwhile
-                transaction = Transaction(self.connection)
+                transaction = Transaction(self.connection, self._tally)
                 yield transaction
                 transaction.finish()
                 self.connection.commit()
@@ -125,6 +126,7 @@ class Writer:
             remove_drafts(kept := kept_before_upgrade(self.db, version))
             back_up(self.connection, kept)
             run_migrations(self.connection)
+        self._tally = Tally(self.connection)
 
     def _be_patient(self) -> None:
         self.connection.execute(f"pragma busy_timeout = {round(self._lock.timeout * 1000)}")

@@ -2,7 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from telemetry.facts import Context, Rank, Request
+from telemetry.facts import Context, Event, Rank, Request
+from telemetry.store.batch import Batch
+from telemetry.store.writer import Writer
 from tests.conftest import Fleet
 
 NINE = 1_780_304_400_000_000  # 2026-06-01T09:00:00Z
@@ -29,6 +31,28 @@ def test_each_count_keeps_its_largest_reading(fleet):
 def test_a_repeated_sighting_adds_nothing(fleet):
     assert fleet.store(reply(alias="req_A"), event()) == 2
     assert fleet.store(reply(alias="req_A"), event()) == 0
+
+
+def test_a_copied_file_adds_nothing_though_it_names_no_session(fleet):
+    nameless = Context("otel")
+    for file, added in (("b", 2), ("a", 0)):
+        facts = event(context=nameless), Event(nameless, NINE, "api_request", id="e1")
+        assert fleet.store(*facts, file=file, labels={"team": "web"}) == added
+
+
+def test_a_growing_request_is_one_row_added_however_many_commits_it_takes(fleet):
+    def added_by_commits(*outputs):
+        added = 0
+        with Writer(fleet.db) as writer:
+            for output in outputs:
+                batch = Batch()
+                batch.add([reply(output=output)])
+                with writer.transaction() as transaction:
+                    transaction.write(batch)
+                added += transaction.added
+        return added
+
+    assert [added_by_commits(1, 2, 3), added_by_commits(4, 5), added_by_commits(5)] == [1, 1, 0]
 
 
 def test_a_copy_belongs_to_the_session_that_otel_names(fleet):
