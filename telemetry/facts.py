@@ -134,6 +134,7 @@ class Rollup(Fact):
 class CopyKind(IntEnum):
     """Where an orchestrator wrote a cost down. The lowest that a run has counts."""
 
+    PHASE_SIGNAL = 0
     SIGNAL = 1
     STATE = 2
     DATABASE = 3

@@ -4,6 +4,8 @@ select
     places.session,
     requests.model,
     max(requests.at_us) as last_us,
+    -- A time that is only a guess does not widen its context's.
+    max(requests.at_us) filter (where requests.at_us <= places.last_us) as last_stated_us,
     cast(sum(requests.list_nano) as bigint) as list_nano,
     cast(sum(requests.input_tokens) as bigint) as input_tokens,
     cast(sum(requests.output_tokens) as bigint) as output_tokens,

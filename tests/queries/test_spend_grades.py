@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from telemetry.facts import Context, CopyKind, CostCopy, Request, Rollup, Seen
+from telemetry.facts import Context, CopyKind, CostCopy, Rank, Request, Rollup, RunMark, Seen
 
 MINUTE, DAY = 60_000_000, 86_400_000_000
 NINE = 1_780_304_400_000_000  # 2026-06-01T09:00:00Z
@@ -141,3 +141,48 @@ def test_a_note_yields_to_requests_in_its_own_run_alone(fleet):
 def test_a_note_yields_to_a_linked_session_s_total(fleet):
     fleet.store(note(3), total(2, None), Seen(replace(RUN, session="s1"), NINE))
     assert cost(fleet, "ticket") == {"PAY-1": 2}
+
+
+def test_a_note_stands_beside_another_run_s_untimed_evidence(fleet):
+    second = replace(RUN, orchestrator="run-2")
+    fleet.store(note(3), total(2, None, replace(second, session="s2")))
+    fleet.store(note(4, CopyKind.STATE, replace(RUN, orchestrator="run-3"), start=None, end=None))
+    assert cost(fleet, "orchestrator") == {"run-1": 3, "run-2": 2, "run-3": 4}
+
+
+def test_an_untimed_total_speaks_only_for_the_time_of_its_session(fleet):
+    fleet.store(note(3), request(at_us=NINE + DAY), total(0.055, None))
+    assert cost(fleet) == {"priced": 0.055, "copy": 3}
+
+
+def test_a_note_yields_to_a_session_that_was_linked_during_its_run(fleet):
+    fleet.store(note(3), request(at_us=NINE + DAY), Seen(Context("catalyst", session="s1", ticket="PAY-1"), NINE))
+    assert cost(fleet) == {"priced": 0.055}
+
+
+def test_an_open_run_s_note_yields_to_requests_of_the_week_after_it(fleet):
+    fleet.store(replace(note(3), ended_us=None), request(at_us=NINE + 8 * DAY))
+    assert cost(fleet) == {"priced": 0.055, "copy": 3}
+    fleet.store(request("msg_B", at_us=NINE + DAY))
+    assert cost(fleet) == {"priced": 0.11}
+
+
+def test_a_note_that_states_no_end_takes_its_run_s(fleet):
+    fleet.store(replace(note(3, CopyKind.STATE, end=NINE + 5 * DAY), ended_us=None))
+    fleet.store(RunMark(RUN, NINE, "status", "dispatched"), RunMark(RUN, NINE + DAY, "status", "done"))
+    assert cost(fleet, "day") == {"2026-06-02": 3}
+
+
+def test_phase_files_and_their_worker_s_signal_are_one_cost(fleet):
+    signal = {"ticket": "PAY-1", "orchestrator": "run-1", "status": "done", "updatedAt": "2026-06-01T09:00:00Z"}
+    fleet.write("run-1/workers/PAY-1.json", signal | {"cost": {"costUSD": 3}})
+    for phase, usd in (("plan", 1), ("implement", 2)):
+        fleet.write(f"run-1/workers/PAY-1/phase-{phase}.json", signal | {"phase": phase, "cost": {"costUSD": usd}})
+    fleet.ingest()
+    assert cost(fleet, "phase") == {"plan": 1, "implement": 2}
+
+
+def test_a_guessed_time_of_a_request_does_not_date_the_total(fleet):
+    guessed = replace(request("msg_B", STREAM, NINE + DAY), rank=Rank.UNTIMED)
+    fleet.store(request(), request(context=STREAM), guessed, total(1.11, None))
+    assert cost(fleet, until="2026-06-01") == {"priced": 0.055, "session total": 1}

@@ -77,13 +77,14 @@ class SignalFile(Parser):
         ended = status in (_OUTCOMES if context.phase else marks.ENDED_STATUSES)
         ended_us = signal.completed_us or signal.updated_us if ended else None
         attempt = f"{context.phase or 'worker'}@{signal.started_us}"
+        kind = CopyKind.PHASE_SIGNAL if context.phase else CopyKind.SIGNAL
         return [
             Snapshot(context, at_us, "phase-signal" if context.phase else "worker-signal", storable(file) or "{}"),
             *(_phase_marks(signal, ended_us, at_us) if context.phase else _status_marks(signal, ended_us)),
             *_worker_marks(signal, file, at_us),
             *noted_pull(context, at_us, file.get("pr"), status),
             *noted_pull(context, at_us, file.get("draftPr"), None),
-            *cost_copy(context, at_us, file.get("cost"), CopyKind.SIGNAL, attempt, (signal.started_us, ended_us)),
+            *cost_copy(context, at_us, file.get("cost"), kind, attempt, (signal.started_us, ended_us)),
         ]
 
 
