@@ -43,7 +43,7 @@ sums as (
         -sum(change_nano) filter (where is_read) as read_saving_nano,
         sum(change_nano) filter (where not is_read) as write_premium_nano,
         -sum(input_tokens) filter (where change_nano is null) as unrated_tokens
-    from (select *, {negotiated} as change_nano from swaps) as priced
+    from (select *, {negotiated(model)} as change_nano from swaps) as priced
     group by context_id, session, phase, model, day
 ),
 

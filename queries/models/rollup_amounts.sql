@@ -1,21 +1,31 @@
 -- description: One row per increment of a session's total and measure, from the account that is largest in that measure.
 
-with placed as (
+with requests as (
+    select
+        session,
+        coalesce(max(last_stated_us), max(last_us)) as last_us,
+        case when min(model) = max(model) then min(model) end as only_model
+    from shown_usage
+    group by session
+),
+
+placed as (
     select
         increments.*,
         coalesce(castellan_pools.pool, increments.session) as pool,
         coalesce(increments.at_us, requests.last_us, increments.file_us) as dated_us,
+        -- The name that the config's prices see. Only Castellan's totals can be of another vendor's models.
+        coalesce(increments.model, only_model, case when account not like 'castellan%' then 'claude-' end) as priced_as,
         count(increments.cost_nano) over (partition by increments.session, increments.account) > 0 as has_dollars
     from rollup_increments as increments
     left join castellan_pools on castellan_pools.session = increments.session
-    left join (select session, max(last_us) as last_us from shown_usage group by session) as requests
-        on requests.session = increments.session
+    left join requests on requests.session = increments.session
 ),
 
 -- An account that states no dollars is priced from its tokens, at base rates, since it sums many requests.
 priced as (
     select
-        pool, session, context_id, account, line, number, dated_us as at_us, placed.model,
+        pool, session, context_id, account, line, number, dated_us as at_us, placed.model, priced_as,
         bool_or(has_dollars) over (partition by pool) as reported,
         rates.input_pico is not null as has_rates,
         case when has_dollars then cost_nano else cast(round((

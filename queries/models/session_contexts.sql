@@ -38,8 +38,11 @@ filled as (
         coalesce(own.repo, others.repo) as repo,
         coalesce(own."user", others."user") as "user",
         coalesce(own.host, others.host) as host,
-        -- A record that names its directory but no branch was on none.
-        coalesce(own.branch, case when own.directory is null or own.has_requests = 0 then others.branch end) as branch,
+        -- A request that names its directory but no branch was on none. Streams, though, never name one.
+        coalesce(
+            own.branch,
+            case when own.directory is null or own.has_requests = 0 or own.source = 'claude-stream' then others.branch end
+        ) as branch,
         coalesce(own.directory, others.directory) as directory
     from stored_contexts as own
     left join sessions_state as others on others.session = own.session

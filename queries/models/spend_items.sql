@@ -4,7 +4,7 @@
 
 with items as (
     select
-        owner_context_id as context_id, cast(null as varchar) as session, at_us, model,
+        owner_context_id as context_id, cast(null as varchar) as session, at_us, model, model as priced_as,
         case when reported_nano is null then 'priced' else 'reported' end as basis,
         reported_nano is not null as reported, false as covered, 1 as requests, rate_id, list_nano,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, web_searches,
@@ -15,7 +15,7 @@ with items as (
     union all
 
     select
-        context_id, session, at_us, model, 'session total', reported, covered, 0, null, list_nano,
+        context_id, session, at_us, model, priced_as, 'session total', reported, covered, 0, null, list_nano,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, null,
         nullif(
             coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cache_read_tokens, 0)
@@ -26,7 +26,7 @@ with items as (
     union all
 
     select
-        context_id, null, at_us, model, 'copy', true, false, 0, null, list_nano,
+        context_id, null, at_us, model, model, 'copy', true, false, 0, null, list_nano,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, null, null,
         nullif(
             coalesce(input_tokens, 0) + coalesce(output_tokens, 0) + coalesce(cache_read_tokens, 0)
@@ -36,7 +36,7 @@ with items as (
 ),
 
 priced as (
-    select *, {negotiated} as cost_nano from items
+    select *, {negotiated(priced_as)} as cost_nano from items
 )
 
 select

@@ -1,9 +1,9 @@
 -- description: One row per moment and model by which a session's total exceeds its requests (grade 2).
 -- kept: yes
 -- empty without: stored_rollups
--- returns: context_id bigint, session varchar, at_us bigint, model varchar, reported boolean, covered boolean,
---   list_nano bigint, input_tokens bigint, output_tokens bigint, cache_read_tokens bigint, cache_write_tokens bigint,
---   cache_write_1h_tokens bigint, unsplit_tokens bigint
+-- returns: context_id bigint, session varchar, at_us bigint, model varchar, priced_as varchar, reported boolean,
+--   covered boolean, list_nano bigint, input_tokens bigint, output_tokens bigint, cache_read_tokens bigint,
+--   cache_write_tokens bigint, cache_write_1h_tokens bigint, unsplit_tokens bigint
 
 with shown as (
     select session, model, measure, amount
@@ -53,6 +53,7 @@ select
     session,
     at_us,
     model,
+    priced_as,
     reported,
     reported or has_rates as covered,
     cast(sum(added) filter (where measure = 'list_nano') as bigint) as list_nano,
@@ -64,4 +65,4 @@ select
     cast(sum(added) filter (where measure = 'unsplit_tokens') as bigint) as unsplit_tokens
 from taken
 where added > 0
-group by context_id, session, at_us, model, reported, has_rates
+group by context_id, session, at_us, model, priced_as, reported, has_rates

@@ -10,15 +10,15 @@ from telemetry.config.units import find_zone
 _SEARCHES = "coalesce(web_searches * (select max(web_search_pico) from stored_rates), 0)"
 
 
-def negotiated_sql(config: Config) -> str:
-    """An item's cost under the first rule that applies to it, else its list cost."""
-    branches = [f"when {_applies(rule, config)} then {_cost(rule)}" for rule in config.prices]
+def negotiated_sql(config: Config, model: str) -> str:
+    """An item's cost under the first rule that applies to it, else its list cost. `model` is an SQL expression."""
+    branches = [f"when {_applies(rule, config, model)} then {_cost(rule)}" for rule in config.prices]
     return f"case {' '.join(branches)} else list_nano end" if branches else "list_nano"
 
 
-def _applies(rule: PriceRule, config: Config) -> str:
+def _applies(rule: PriceRule, config: Config, model: str) -> str:
     zone = find_zone(config.timezone)
-    tests = ["true" if rule.model == "*" else matches("model", [rule.model])]
+    tests = ["true" if rule.model == "*" else matches(model, [rule.model])]
     if rule.multiplier is not None:
         tests.append("list_nano is not null")  # a later rule may know the price
     if rule.multiplier is None or not rule.scale_reported:

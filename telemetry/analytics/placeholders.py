@@ -57,8 +57,8 @@ class Placeholders:
             return f"{attribution_sql(self._config.teams)}, {_CALENDAR}"
         if name == "cost_center":
             return cost_center_sql(self._config.teams)
-        if name == "negotiated":
-            return negotiated_sql(self._config)
+        if name == "negotiated" and argument:
+            return negotiated_sql(self._config, argument)
         if name == "day" and argument:
             latest_us = max(self._store.latest_us or 0, self._window.now_us)
             return day_sql(f"({self.fill(argument)})", self._window.zone, latest_us)

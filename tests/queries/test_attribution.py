@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from telemetry.facts import Context, PullSighting, Request, Seen, Witness
+from telemetry.facts import Context, PullSighting, Request, Rollup, Seen, Witness
 
 DAY = 86_400_000_000
 NINE = 1_780_304_400_000_000  # 2026-06-01T09:00:00Z
@@ -104,3 +104,19 @@ def test_the_config_s_prices(fleet, rule, priced, reported, unknown):
     fleet.configure(f"[[prices]]\n{rule}")
     assert fleet.column("spend", "session", "cost_usd") == {"s1": priced, "s2": reported, "s3": unknown}
     assert fleet.report("spend").total["unpriced_tokens"] == (0 if unknown else 3000)
+
+
+@pytest.mark.parametrize(("glob", "known", "unknown"), [("claude-*", 0.5, 0.5), ("claude-opus-*", 0.5, 1)])
+def test_a_multiplier_reaches_totals_that_name_no_model(fleet, glob, known, unknown):
+    for session in ("s1", "s2"):
+        fleet.store(Rollup(Context("claude-status", session=session), NINE, "line", session, "1", cost_nano=10**9))
+    fleet.store(request())
+    fleet.configure(f'[[prices]]\nmodel = "{glob}"\nmultiplier = 0.5')
+    assert fleet.column("spend", "session", "cost_usd") == {"s1": known, "s2": unknown}
+
+
+def test_what_only_a_stream_shows_takes_the_transcript_s_branch(fleet):
+    stream = replace(SESSION, source="claude-stream")
+    fleet.store(request(branch="fix"), request(source=stream.source), request("msg_B", source=stream.source))
+    fleet.store(Rollup(stream, NINE, "result", "s1", "1", cost_nano=10**9))
+    assert only(fleet, "branch", "session") == ("fix", "s1")
