@@ -103,7 +103,7 @@ class ClaudeStream(Parser):
             context,
             self.at_us,
             account="result",
-            series=self._series(line, context),
+            series=self._series(context),
             reading=_identity(line),
             cost_nano=to_nano(line.total_cost_usd),
             position=last.position + 1 if last else 0,
@@ -116,10 +116,10 @@ class ClaudeStream(Parser):
                 _note_turn(parts, as_in_replies(self.main_model or ""), sum(_counts(line.usage)))
         return parts
 
-    def _series(self, line: Line, context: Context) -> str:
+    def _series(self, context: Context) -> str:
         """The session's own series, unless the total may run on from another's. The turn's usage then settles it."""
         last = self.last_total
-        if last and (last.context.session == context.session or (line.usage and survives_clear(self.version))):
+        if last and (last.context.session == context.session or survives_clear(self.version)):
             return last.series
         return context.session or ""
 

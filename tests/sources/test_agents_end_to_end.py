@@ -60,6 +60,12 @@ def test_a_total_runs_on_past_clear_only_in_old_versions(fleet, version, turn, u
     assert fleet.column("spend", "session", "cost_usd") == approx({"s1": 0.2, "s2": usd})
 
 
+def test_an_old_total_runs_on_past_clear_unless_the_usage_disproves_it(fleet):
+    lines = [init("s1", "2.1.200"), result("r1", 0.2, 200, 200), init("s2", "2.1.200"), result("r2", 0.5, 500, 0, "s2")]
+    fleet.ingest(fleet.write("run.jsonl", [line | {"usage": None} for line in lines]))
+    assert spend(fleet) == approx(0.5)
+
+
 def test_results_without_model_usage_add_up_their_turns(fleet):
     results = [result("r1", 0.2, 0, 200), result("r2", 0.3, 0, 50), result("r3", 0.1, 0, 70)]
     fleet.ingest(fleet.write("run.jsonl", [each | {"modelUsage": None} for each in results]))

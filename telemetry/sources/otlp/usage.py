@@ -46,6 +46,8 @@ def claude_request(attributes: Attributes, context: Context, at_us: int | None) 
     request_id = word(attributes, "request_id")
     request = _request(amounts, context, at_us, request_id, word(attributes, "model"), word(attributes, "speed"))
     request.alias = request_id
+    if not request_id and (sequence := word(attributes, "event.sequence")):
+        request.id += f":{sequence}"  # parallel requests can end in one instant with equal counts
     if amounts.usd is not None:
         request.reported_nano = to_nano(amounts.usd)
     elif amounts.usd_micros is not None:

@@ -92,6 +92,11 @@ def test_without_request_ids_resends_count_once_and_the_larger_account_wins(flee
     assert dollars(feed(fleet, transcript("B", "C", request_ids=False))) == {"priced": 0.165}
 
 
+def test_equal_requests_of_one_instant_differ_by_their_sequence(fleet):
+    events = logs(*(api_request(None, **{"event.sequence": number}) for number in (1, 2)))
+    assert dollars(feed(fleet, [events], [events])) == {"reported": 0.11}
+
+
 def test_equal_codex_requests_at_different_times_are_two(fleet):
     usage = {"input_token_count": "3000", "cached_token_count": 2000, "output_token_count": "100"}
     events = logs(
