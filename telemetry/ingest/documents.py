@@ -38,7 +38,7 @@ def is_json(record: bytes) -> bool:
 
 
 def is_crowded(record: bytes) -> bool:
-    return is_json(record) and _TOO_MANY_VALUES.match(record) is not None
+    return len(record) > MAX_RECORD_VALUES and is_json(record) and _TOO_MANY_VALUES.match(record) is not None
 
 
 def outline(record: bytes) -> Any:

@@ -18,7 +18,7 @@ import msgspec
 
 from telemetry.errors import BadRecordError
 from telemetry.facts import Fact
-from telemetry.ingest.documents import mend
+from telemetry.ingest.documents import TOO_CROWDED, is_crowded, mend
 from telemetry.ingest.parsing import describe
 from telemetry.sources.otlp.bodies import MAX_BODY_BYTES, BodyTooLargeError, inflated
 from telemetry.sources.otlp.export import read_json, read_protobuf
@@ -70,6 +70,8 @@ def _decode(body: Body, limit: int) -> Batch:
 
 
 def _read_json(content: bytes) -> list[Fact]:
+    if is_crowded(content):
+        raise BadRecordError(TOO_CROWDED)
     try:
         return read_json(content)
     except (msgspec.DecodeError, UnicodeDecodeError):

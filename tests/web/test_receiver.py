@@ -115,6 +115,12 @@ def assert_retried(server, status=503, count=200):
     assert (reply.status, reply.getheader("Retry-After"), server.count("requests")) == (status, "1", 0)
 
 
+def test_a_small_body_of_millions_of_records_is_refused(server):
+    body = b'{"resourceLogs":[{"scopeLogs":[{"logRecords":[' + b"{}," * 3_000_000 + b"{}]}]}]}"
+    reply = server.post(gzip.compress(body, 1), headers={"Content-Encoding": "gzip"})
+    assert (reply.status, b"more than 4,000,000 values" in reply.body) == (400, True)
+
+
 def test_a_busy_store_is_worth_a_retry(server):
     with Writer(server.db) as other, other.transaction():
         assert_retried(server)
