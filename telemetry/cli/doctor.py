@@ -1,7 +1,7 @@
 """`telemetry doctor`."""
 
 from datetime import tzinfo
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -19,13 +19,20 @@ if TYPE_CHECKING:
 SHOWN_CAUSES = 20
 
 
-def doctor(ctx: typer.Context, tz: options.Zone = None, now: options.Now = None, as_json: options.Json = False) -> None:
+def doctor(
+    ctx: typer.Context,
+    tz: options.Zone = None,
+    now: options.Now = None,
+    output: Annotated[Literal["table", "json"], typer.Option("--format", help="How to print the findings.")] = "table",
+    as_json: options.Json = False,
+) -> None:
     """Say what is found and flowing, and what to do next."""
     from telemetry.doctor import diagnose
 
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, tz=tz, now=now)
     diagnosis = diagnose(workspace, window)
+    as_json = options.chosen(output, as_json) == "json"
     write(to_json(diagnosis) if as_json else "\n\n".join(_sections(diagnosis, window.zone)) + "\n")
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from telemetry.cli import options
-from telemetry.outputs.printing import say, show_remarks, write
+from telemetry.outputs.printing import say, show_remarks, show_result
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -32,6 +32,7 @@ def ingest(
         typer.Option("--label", metavar="KEY=VALUE", help="Label these files, in place of their earlier labels."),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if a record is rejected.")] = False,
+    output: options.Output = "table",
     as_json: options.Json = False,
 ) -> None:
     """Read what is new in agents' and orchestrators' files."""
@@ -47,7 +48,7 @@ def ingest(
     else:
         with progress_bar() as progress:
             result = run.ingest(workspace, paths or (), labels, progress)
-    write(_as_json(result) if as_json else _as_text(result))
+    show_result(result, _as_text(result), options.chosen(output, as_json))
     show_remarks(result.remarks)
     if strict and result.rejected:
         raise typer.Exit(1)
@@ -74,15 +75,6 @@ def progress_bar() -> Iterator["Progress | None"]:
         yield advance if sys.stderr.isatty() else None
 
 
-def _as_json(result: "IngestResult") -> str:
-    import msgspec
-
-    from telemetry.answers import SCHEMA_VERSION
-    from telemetry.outputs.data import to_json
-
-    return to_json({"schema_version": SCHEMA_VERSION, **msgspec.to_builtins(result)})
-
-
 def _as_text(result: "IngestResult") -> str:
-    skipped = f", {result.skipped:,} of no known kind" if result.skipped else ""
-    return f"Files: {result.files:,}{skipped}. Rows added: {result.added:,}. Rejected: {result.rejected:,}.\n"
+    skipped = f", plus {result.skipped:,} of no known kind" if result.skipped else ""
+    return f"Files: {result.files:,}{skipped}. Rows added: {result.added:,}. Rejected: {result.rejected:,}."

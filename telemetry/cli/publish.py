@@ -5,24 +5,21 @@ from typing import Annotated
 import typer
 
 from telemetry.cli import options
-from telemetry.outputs.printing import write
+from telemetry.outputs.printing import show_result
 
 
 def publish(
     ctx: typer.Context,
     lake: Annotated[str, typer.Argument(metavar="DIR", help="A folder, or s3://BUCKET/PREFIX.")],
     compact: Annotated[bool, typer.Option("--compact", help="Then fold the lake's small files together.")] = False,
+    output: options.Output = "table",
     as_json: options.Json = False,
 ) -> None:
     """Add what is new in the store to a lake of Parquet files, which many machines can share."""
-    from msgspec.structs import asdict
-
-    from telemetry.answers import SCHEMA_VERSION
     from telemetry.lake import publishing
-    from telemetry.outputs.data import to_json
 
     result = publishing.publish(options.workspace(ctx), lake, compact)
     text = f"Rows added: {result.rows:,}. Files added: {result.files:,}."
     if compact:
         text += f" Files compacted: {result.compacted:,}. Expired files deleted: {result.deleted:,}."
-    write(to_json({"schema_version": SCHEMA_VERSION, **asdict(result)}) if as_json else f"{text}\n")
+    show_result(result, text, options.chosen(output, as_json))

@@ -4,13 +4,10 @@ import signal
 import threading
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
 
-from telemetry.answers import SCHEMA_VERSION
 from telemetry.cli import options
-from telemetry.outputs.data import to_json
-from telemetry.outputs.printing import say, write
+from telemetry.outputs.printing import Format, say, show_result
 
 if TYPE_CHECKING:
     from telemetry.pull.journal import PullResult
@@ -29,6 +26,7 @@ def sessions(
     watch: Watch = False,
     interval: Interval = 10,
     max_streams: MaxStreams = 8,
+    output: options.Output = "table",
     as_json: options.Json = False,
 ) -> None:
     from telemetry.pull.orca import pull_sessions, watch_sessions
@@ -39,7 +37,7 @@ def sessions(
         result = watch_sessions(workspace, source, threading.Event(), interval, max_streams, say)
     else:
         result = pull_sessions(workspace, source, say)
-    _show(result, "sessions", as_json)
+    _show(result, "sessions", options.chosen(output, as_json))
 
 
 @pull.command()
@@ -47,18 +45,17 @@ def github(
     ctx: typer.Context,
     repos: Annotated[list[str], typer.Argument(metavar="OWNER/REPO...", help="Or HOST/OWNER/REPO, or a URL.")],
     reviews: Annotated[bool, typer.Option(help="Read reviews, at one request for each changed pull request.")] = True,
+    output: options.Output = "table",
     as_json: options.Json = False,
 ) -> None:
     """Read pull requests and their reviews, with GH_TOKEN or GITHUB_TOKEN."""
     from telemetry.pull.github import pull_github
 
-    _show(pull_github(options.workspace(ctx), repos, reviews, say), "pull requests", as_json)
+    result = pull_github(options.workspace(ctx), repos, reviews, say)
+    _show(result, "pull requests", options.chosen(output, as_json))
 
 
-def _show(result: "PullResult", what: str, as_json: bool) -> None:
-    if as_json:
-        write(to_json({"schema_version": SCHEMA_VERSION, **msgspec.structs.asdict(result)}))
-    else:
-        write(f"{what.capitalize()} listed: {result.listed:,}. Rows added: {result.added:,}.\n")
+def _show(result: "PullResult", what: str, output: Format) -> None:
+    show_result(result, f"{what.capitalize()} listed: {result.listed:,}. Rows added: {result.added:,}.", output)
     if result.rejected:
         say(f"Records rejected: {result.rejected:,}. `telemetry sql 'select * from rejects'` says why.")

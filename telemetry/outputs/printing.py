@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterable
 from typing import Literal, TextIO
 
-from telemetry.answers import Answer, Remark
+from msgspec import Struct, structs
+
+from telemetry.answers import SCHEMA_VERSION, Answer, Remark
 from telemetry.outputs.cells import printable
 from telemetry.outputs.data import envelope, to_csv, to_json
 from telemetry.outputs.tables import to_markdown, to_table
@@ -31,6 +33,17 @@ def show(answer: Answer, output: Format) -> None:
     """Prints an answer, then its remarks."""
     write(render(answer, output))
     show_remarks(answer.remarks)
+
+
+def show_result(result: Struct, sentence: str, output: Format) -> None:
+    """Prints what a command did: a sentence for people, or its counts for programs."""
+    fields = structs.asdict(result)
+    if output == "json":
+        write(to_json({"schema_version": SCHEMA_VERSION, **fields}))
+    elif output == "csv":
+        write(to_csv([name for name in fields if name != "remarks"], [fields]))
+    else:
+        write(f"{sentence}\n")
 
 
 def show_remarks(remarks: Iterable[Remark]) -> None:

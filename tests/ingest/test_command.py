@@ -30,7 +30,9 @@ def test_json_counts_and_strict(fleet, command):
     assert status == 1
     assert json.loads(out).items() >= {"files": 1, "added": 2, "rejected": 1, "skipped": 1}.items()
     assert "rejects" in err
-    assert command(fleet.root, "--strict") == (0, "Files: 1, 1 of no known kind. Rows added: 0. Rejected: 0.\n", "")
+    said = "Files: 1, plus 1 of no known kind. Rows added: 0. Rejected: 0.\n"
+    assert command(fleet.root, "--strict") == (0, said, "")
+    assert command(fleet.root, "--format", "csv")[1].split() == ["files,added,rejected,skipped", "1,0,0,1"]
 
 
 def test_a_terminal_gets_a_progress_bar(fleet, command, monkeypatch):
