@@ -28,6 +28,7 @@ class Answer(Struct, kw_only=True):
     columns: list[str]
     rows: list[Row]
     total: Row | None = None
+    left_out: int = 0  # rows past a report's limit, which the total still covers
 
     def cut(self, limit: int | None) -> "Answer":
         """The first rows, with a remark if there were more."""

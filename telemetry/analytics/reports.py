@@ -43,9 +43,10 @@ def run_report(
         raise TelemetryError(f"The report {name} is a plain list, so it has nothing to compare. Leave out --compare.")
     answer = _answer(make_engine, workspace, report, selection, window)
     if compare:
-        ordering.compare(answer, _answer(make_engine, workspace, report, selection, window.previous()))
+        ordering.compare(answer, _answer(make_engine, workspace, report, selection, window.previous()), window)
     ordering.sort_rows(answer, report, sort)
-    answer.rows = answer.rows[:limit]
+    if limit is not None:
+        answer.rows, answer.left_out = answer.rows[:limit], len(answer.rows[limit:])
     return answer
 
 

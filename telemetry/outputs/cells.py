@@ -71,7 +71,9 @@ def cell(column: str, value: Any, zone: tzinfo = UTC) -> str:
 def heading(column: str) -> str:
     """A column's name without the unit that its cells show."""
     short = column if column == "total_tokens" else re.sub("(?<=.)_(usd|seconds|tokens)$", "", column)
-    return printable(short if column.startswith("label:") else short.replace("_", " "))
+    return printable(
+        short if column.startswith("label:") else re.sub("^change_", "change in ", short).replace("_", " ")
+    )
 
 
 def distinct_headings(columns: Iterable[str]) -> dict[str, str]:

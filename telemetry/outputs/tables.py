@@ -129,7 +129,8 @@ def _total_row(answer: Answer, columns: list[str]) -> list[str]:
 
 def _title(answer: Answer) -> str:
     params = answer.params
-    title = answer.report + (f" by {', '.join(params['by'])}" if params.get("by") else "")
+    by = ", ".join(params.get("by") or ())
+    title = answer.report if by in answer.report else f"{answer.report} by {by}"  # not "phases by phase"
     if ticket := params.get("ticket"):
         title += f" of {ticket}"
     if where := params.get("where"):
@@ -153,8 +154,8 @@ def _span(since: datetime | None, until: datetime | None, zone: tzinfo) -> str:
 
 def _notes(answer: Answer) -> list[str]:
     notes = []
-    if (count := (answer.total or {}).get("rows") or 0) > len(answer.rows) and "rows" not in answer.columns:
-        notes.append(f"Showing {len(answer.rows):,} of {count:,} rows.")
+    if answer.left_out:
+        notes.append(f"Showing {len(answer.rows):,} of {len(answer.rows) + answer.left_out:,} rows.")
     if answer.rows and (note := _PRICE_NOTES.get(answer.params.get("prices", ""))):
         notes.append(note)
     if answer.data_through:

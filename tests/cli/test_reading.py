@@ -66,6 +66,11 @@ def test_report_options_reach_the_report(telemetry):
     assert after["total"]["previous_cost_usd"] == 1206.5
 
 
+def test_a_table_says_that_a_limit_left_rows_out(telemetry):
+    assert "Showing 1 of 2 rows." in telemetry("report", "spend", "--limit", 1)
+    assert "Showing" not in telemetry("report", "spend", "--limit", 2)
+
+
 def test_a_limit_of_nothing_leaves_the_total(telemetry):
     assert [line.split()[:2] for line in telemetry("report", "spend", "--limit", 0).splitlines() if "$" in line] == [
         ["Total", "$1,206.50"]

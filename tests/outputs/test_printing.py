@@ -72,7 +72,7 @@ def test_a_comparison_shows_the_main_figures_change_and_both_windows():
     assert lines[0].endswith(
         "where repo=a or b: 2026-06-29 to 2026-07-05 (Europe/Berlin), against 2026-06-22 to 2026-06-28"
     )
-    assert lines[2] == "| team | merged | p50 | previous p50 | change p50 |"
+    assert lines[2] == "| team | merged | p50 | previous p50 | change in p50 |"
     assert lines[4] == "| PAY | 3 | 1m 30s | 20s | +1m 10s |"
 
 
