@@ -10,7 +10,7 @@
 -- column oldest_open_seconds: The age of the oldest open pull request.
 -- column first_review_p50_seconds: The median time from opening to the first review, of all that were reviewed.
 -- column first_review_p90_seconds: Its 90th percentile.
--- remarks: unknown_latency, unknown_repository
+-- remarks: unknown_latency, unknown_repository, no_pull_requests
 
 select
     {by},

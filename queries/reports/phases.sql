@@ -1,6 +1,7 @@
 -- description: How long Catalyst's runs stay in each phase.
 -- dimensions: phase, outcome, team, project, ticket, orchestrator, repo, branch, directory, user, host, agent, source, day, week, month, attributed_by, label
 -- default: phase
+-- remarks: no_runs
 -- column count: Visits that ended in the window.
 -- column open: Visits that were open when the window ended.
 -- column abandoned: Visits that were given up for lost in the window.

@@ -3,7 +3,7 @@
 --   source, day, week, month, attributed_by, label
 -- default: session
 -- sort: -cost_usd
--- remarks: unpriced_model, usage_not_reported, model_changed, mixed_models
+-- remarks: unpriced_model, usage_not_reported, model_changed, mixed_models, shared_sessions
 -- column sessions: Sessions with a record in the window. Each counts whole under its costliest team, ticket and model.
 -- column status: The last that the platform stated, if all the row's sessions share it.
 -- column cost_usd: Their cost in the window. Null if it is unknown.

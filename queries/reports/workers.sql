@@ -1,5 +1,6 @@
 -- description: What Catalyst is running now, in which phase and for how long, and what is stalled or dead.
 -- dimensions: state, phase, team, project, ticket, orchestrator, repo, branch, directory, user, host, agent, label
+-- remarks: no_runs
 -- column state: `running`, `waiting`, `stalled` after 15 minutes of silence, or `dead` if its process is gone.
 -- column started_at: When the run entered its phase.
 -- column phase_seconds: How long it has been there.

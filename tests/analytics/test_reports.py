@@ -63,6 +63,20 @@ def test_comparing_keeps_a_group_that_only_the_period_before_had(filled):
     assert answer.total["change_cost_usd"] == 9
 
 
+def test_comparing_by_day_sets_monday_beside_monday(filled):
+    rows = filled.report("daily", since="2026-W24", until="2026-W24", compare=True).rows
+    assert {row["day"].day: (row["previous_cost_usd"], row["cost_usd"]) for row in rows} == {8: (3, 4), 9: (0, 8)}
+
+
+def test_comparing_with_a_quiet_period_gives_the_whole_as_the_change(filled):
+    assert filled.report("spend", since="2026-W23", until="2026-W23", compare=True).total["change_cost_usd"] == 3
+
+
+@pytest.mark.parametrize(("name", "code"), [("phases", "no_runs"), ("merge-latency", "no_pull_requests")])
+def test_a_report_whose_source_was_never_read_says_so(filled, name, code):
+    assert code in [remark.code for remark in filled.report(name).remarks]
+
+
 def test_daily_is_spend_by_day(filled):
     days = {row["day"]: row["cost_usd"] for row in filled.report("daily").rows}
     assert days == {date(2026, 6, 1): 3, date(2026, 6, 8): 4, date(2026, 6, 9): 8}

@@ -62,6 +62,7 @@ def test_a_session_is_one_row_under_its_costliest_team_and_one_without_spend_is_
     fleet.store(request(0, 3, web), request(1, 2, pay), request(DAY, 2, pay), mark("created", 0, context=quiet))
     assert fleet.column("sessions", "team", "cost_usd") == {"PAY": 7, "search": None}
     assert fleet.column("sessions", "label:team", "sessions") == {None: 1, "search": 1}
+    assert {remark.code: remark.count for remark in fleet.report("sessions").remarks}["shared_sessions"] == 1
 
 
 def test_an_empty_store_has_no_sessions(fleet):
