@@ -83,6 +83,7 @@ def explained(subject: str) -> Iterator[None]:
         ) from None
     except duckdb.Error as error:
         cause = " ".join(str(error).partition("\nLINE ")[0].split())
+        cause += "" if cause.endswith((".", "!", "?")) else "."
         raise TelemetryError(f"{subject} failed: {cause} `telemetry sql --schema` lists views and columns.") from None
 
 

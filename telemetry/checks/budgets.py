@@ -58,7 +58,7 @@ def _unknown_teams(config: Config, days: list[Row]) -> list[Remark]:
     known = {UNATTRIBUTED, *(rule.name for rule in config.teams), *(row["team"] for row in days)}
     unknown = sorted({budget.team for budget in config.budgets if budget.team} - known)
     message = (
-        f"No team rule names {some_of(unknown)}, and no recent spend does. If a budget's team is misspelt,"
-        " `telemetry report spend` shows the names."
+        f"A budget names a team that has no rule and no recent spend: {some_of(unknown)}."
+        " Check the spelling against `telemetry report spend`."
     )
     return [Remark("unknown_budget_team", message, len(unknown))] if unknown else []

@@ -41,7 +41,8 @@ def _freeze(store: StoreView, week: Period, clock: Window, force: bool) -> list[
     save_closing(store.connection, closing, draft.lines)
     before = week.previous().name
     if before not in draft.closings and any(name < before for name in draft.closings):
-        return [Remark("earlier_week_open", f"{before} is still open, though a week before it is closed.", 1)]
+        message = f"{before} is still open, between closed weeks. Run `telemetry close {before}` if it was missed."
+        return [Remark("earlier_week_open", message, 1)]
     return []
 
 
