@@ -30,6 +30,11 @@ def test_every_shape_is_one_event(line):
     assert (event.at_us, event.context.ticket) == (micros(0), "PAY-1")
 
 
+@pytest.mark.parametrize("name", ["heartbeat", "attention-raised", "session-started"])
+def test_a_flat_name_is_enough_to_know_the_log(name):
+    assert recognise({"ts": iso(0), "event": name}) is EventLog
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -18,6 +18,7 @@ from telemetry.sources.values import record_micros, to_repo
 _HOUR_US = 3_600_000_000
 _FLAT_KEYS = ("orchestrator", "worker", "detail", "orch_id")
 _OTHER_LOGS_KEYS = ("type", "kind", "data", "level", "msg")
+_is_flat_name = re.compile(r"(worker|orchestrator|attention|verification|session)-|heartbeat$").match
 _is_dotted = re.compile(r"[a-z][\w-]*(\.[\w-]+)+").fullmatch
 
 
@@ -35,7 +36,7 @@ class EventLog(Parser):
         if isinstance(record.get("event"), str) and not record.keys().isdisjoint(_FLAT_KEYS):
             return True
         name = word(record.get("event") or record.get("name")) or ""
-        if name.startswith(("worker-", "orchestrator-")) or str(record.get("session")).startswith("sess_"):
+        if _is_flat_name(name) or str(record.get("session")).startswith("sess_"):
             return bool(name)
         return bool(_is_dotted(name)) and record.keys().isdisjoint(_OTHER_LOGS_KEYS)
 
