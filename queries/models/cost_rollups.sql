@@ -5,6 +5,7 @@
 -- column session: The session that it names.
 -- column source: The kind of record that it comes from.
 -- column ticket: The session's ticket.
+-- column position: Orders the readings of one file that have no time of their own.
 -- column running: True for a total so far, false for an amount since the reading before.
 -- column cost_usd: The dollars that it states.
 -- column total_tokens: The tokens that it states.
@@ -13,6 +14,7 @@ with readings as (
     select
         context_id,
         coalesce(min(at_us), min(file_us)) as at_us,
+        min(position) as position,
         max(running) = 1 as running,
         sum(cost_nano) / 1e9 as cost_usd,
         cast(sum(
@@ -23,9 +25,10 @@ with readings as (
             end
         ) as bigint) as total_tokens
     from stored_rollups
-    group by context_id, account, series, reading
+    -- The points of one metric export are one reading, though each has a series of its own.
+    group by context_id, account, case when account <> 'otel-metrics' then series end, reading
 )
 
-select make_timestamp(at_us) as occurred_at, session, source, ticket, running, cost_usd, total_tokens
+select make_timestamp(at_us) as occurred_at, session, source, ticket, position, running, cost_usd, total_tokens
 from readings
 inner join owners on owners.context_id = readings.context_id

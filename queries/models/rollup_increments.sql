@@ -4,7 +4,7 @@
 -- returns: context_id bigint, session varchar, host varchar, account varchar, line varchar, reading varchar,
 --   number bigint, at_us bigint, file_us bigint, model varchar, rate_id bigint, cost_nano bigint, input_tokens bigint,
 --   output_tokens bigint, cache_read_tokens bigint, cache_write_tokens bigint, cache_write_1h_tokens bigint,
---   unsplit_tokens bigint
+--   unsplit_tokens bigint, position bigint
 
 select
     context_id,
@@ -25,7 +25,8 @@ select
     cache_write_tokens - running * coalesce(lag(cache_write_tokens ignore nulls) over by_model, 0) as cache_write_tokens,
     cache_write_1h_tokens - running * coalesce(lag(cache_write_1h_tokens ignore nulls) over by_model, 0)
         as cache_write_1h_tokens,
-    unsplit_tokens - running * coalesce(lag(unsplit_tokens ignore nulls) over by_model, 0) as unsplit_tokens
+    unsplit_tokens - running * coalesce(lag(unsplit_tokens ignore nulls) over by_model, 0) as unsplit_tokens,
+    position
 from rollup_stretches
 window
     in_stretch as (partition by line, stretch order by number),

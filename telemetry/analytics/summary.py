@@ -8,15 +8,18 @@ from telemetry.analytics.snapshot import StoreView
 from telemetry.answers import SCHEMA_VERSION, Row
 from telemetry.config import Workspace
 
-_SESSIONS = """
-    select * exclude (total), total as sessions_count from (select *, count(*) over () as total from session_totals)
-    qualify row_number() over (order by last_at desc nulls last, session) <= $most
-        or row_number() over (order by has_usage desc, last_at desc nulls last, session) = 1
-    order by last_at desc nulls last, session
+_LATEST = "last_at desc nulls last, position desc nulls last, session"
+_SESSIONS = f"""
+    select * exclude (total, position), total as sessions_count
+    from (select *, count(*) over () as total from session_totals)
+    qualify row_number() over (order by {_LATEST}) <= $most
+        or row_number() over (order by has_usage desc, {_LATEST}) = 1
+    order by {_LATEST}
 """
 _ROLLUPS = """
-    select *, count(*) over () as rollups_count from cost_rollups
-    order by occurred_at desc nulls last, cost_usd desc nulls last, session, total_tokens desc, source limit $most
+    select * exclude (position), count(*) over () as rollups_count from cost_rollups
+    order by occurred_at desc nulls last, position desc, cost_usd desc nulls last, session, total_tokens desc, source
+    limit $most
 """
 _EVENTS = """
     select at_us, name, source, session, orchestrator, ticket from events join contexts on contexts.id = context_id

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 from telemetry.facts import Context, Fact, Rank, Rollup, Seen, SessionMark
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.claude_totals import ModelUsage, split_by_model
-from telemetry.sources.claude_usage import AGENT, Message, failures, may_hold_spend, requests
+from telemetry.sources.claude_usage import AGENT, Message, failures, holds_results, may_hold_spend, requests
 from telemetry.sources.values import (
     Dollars,
     Milliseconds,
@@ -104,10 +104,12 @@ def _context(session: str | None, directory: str | None, branch: str | None) -> 
 def _conversation(line: Line, outer: Line, origin: Origin) -> Sequence[Fact]:
     """A reply's requests, or a user line's failed tools. `outer` is the progress line that wraps it, or itself."""
     message = line.message
-    if not isinstance(message, Message):
-        return ()
     context = _context(outer.session_id, outer.cwd, outer.git_branch)
     moment = line.timestamp or outer.timestamp
+    if line.type == "user" and context.session and not holds_results(message):
+        return [Seen(context, maybe_micros(moment))]  # a session exists from its first prompt
+    if not isinstance(message, Message):
+        return ()
     if line.type != "assistant":
         return failures(message, context, moment)
     at_us: int | None

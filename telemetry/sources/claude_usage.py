@@ -90,6 +90,12 @@ def requests(
     return found
 
 
+def holds_results(message: Message | str | None) -> bool:
+    """Whether a `user` line answers tool calls, rather than being a prompt."""
+    blocks = message.content if isinstance(message, Message) else None
+    return isinstance(blocks, list) and any(isinstance(block, Block) and block.tool_use_id for block in blocks)
+
+
 def failures(message: Message, context: Context, moment: Moment | None) -> list[Fact]:
     """The calls whose results, in a `user` line, are errors."""
     if not isinstance(message.content, list):

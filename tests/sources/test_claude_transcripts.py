@@ -92,7 +92,9 @@ def test_cost_that_no_model_accounts_for_is_a_part_of_its_own():
     [
         reply(model="<synthetic>"),
         transcript_line(message=None),
-        transcript_line("user", message={"content": SECRET}, toolUseResult={"usage": {"input_tokens": 5}}),
+        transcript_line(
+            "user", message={"content": [{"tool_use_id": "t1"}]}, toolUseResult={"usage": {"input_tokens": 5}}
+        ),
         transcript_line("progress", data={"type": "hook_progress", "message": 3}),
         transcript_line("from-the-future", message=[1], data="x", cwd={}),
         {"type": "summary", "leafUuid": "u", "summary": SECRET},
