@@ -18,19 +18,19 @@ select
     arg_min(nullif(host, ''), place) as host,
     arg_min(context_id, place) filter (where has_labels) as labels_context_id
 from (select distinct recipe, context_id, place from request_claims where lends) as lenders
-inner join stated_contexts on stated_contexts.id = lenders.context_id
+inner join stated_contexts as own on own.id = lenders.context_id
 group by recipe
 having 1 < greatest(
-    min(place) filter (where agent <> ''),
-    min(place) filter (where orchestrator <> ''),
-    min(place) filter (where ticket <> ''),
-    min(place) filter (where phase <> ''),
-    min(place) filter (where project_key <> ''),
-    min(place) filter (where project <> ''),
-    min(place) filter (where repo <> ''),
-    min(place) filter (where branch <> ''),
-    min(place) filter (where directory <> ''),
-    min(place) filter (where "user" <> ''),
-    min(place) filter (where host <> ''),
+    min(place) filter (where own.agent <> ''),
+    min(place) filter (where own.orchestrator <> ''),
+    min(place) filter (where own.ticket <> ''),
+    min(place) filter (where own.phase <> ''),
+    min(place) filter (where own.project_key <> ''),
+    min(place) filter (where own.project <> ''),
+    min(place) filter (where own.repo <> ''),
+    min(place) filter (where own.branch <> ''),
+    min(place) filter (where own.directory <> ''),
+    min(place) filter (where own."user" <> ''),
+    min(place) filter (where own.host <> ''),
     min(place) filter (where has_labels)
 )

@@ -21,4 +21,10 @@ def engine_maker(lake: AnyPath | None, spark: str | None = None) -> "EngineMaker
     from telemetry.lake.engine import LakeEngine
     from telemetry.lake.places import place_at
 
-    return partial(LakeEngine, place_at(lake))
+    if spark is None:
+        return partial(LakeEngine, place_at(lake))
+    try:
+        from telemetry.lake.spark import SparkEngine
+    except ImportError:
+        raise TelemetryError("Spark needs `pip install 'agent-telemetry[spark]'`, and Java 17 or later.") from None
+    return partial(SparkEngine, spark, place_at(lake))

@@ -18,7 +18,7 @@ class LakeView(StoreView):
     def __init__(
         self, workspace: Workspace, connection: sqlite3.Connection, lake: Manifest, ask: Callable[[str], list[Row]]
     ) -> None:
-        super().__init__(workspace, connection, exists=True)
+        super().__init__(workspace, connection, exists=False)  # so no cache is read or kept beside the store
         self._lake = lake
         self._ask = ask
         self.machine = socket.gethostname()
