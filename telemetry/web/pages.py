@@ -50,7 +50,7 @@ def ticket(asked: Asked) -> Parts:
     questions = {
         "ticket": Question("tickets", ["ticket", "outcome", "team", "orchestrator", "repo"], only),
         "phases": Question("spend", ["phase"], only),
-        "sessions": Question("sessions", ["session", "agent", "model"], only, remarks=False),
+        "sessions": Question("spend", ["session", "agent"], only, remarks=False),
     }
     return side_by_side(lambda: together(asked, questions), lambda: _bars(asked, ticket=key))
 

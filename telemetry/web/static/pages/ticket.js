@@ -21,7 +21,7 @@ export const ticket = {
         ["Cost", total(phases, "cost_usd"), `${total(phases, "total_tokens")} tokens`],
         ["Lead time", total(about, "p50_lead_seconds"), "from first activity to merge"],
         ["Phase visits", total(about, "visits"), `pull requests: ${total(about, "prs")}`],
-        ["Sessions", total(sessions, "sessions"), `${total(sessions, "active_seconds")} at work`],
+        ["Sessions", total(sessions, "sessions"), "that spent something on it"],
       ),
       card(
         "Timeline",
@@ -32,7 +32,7 @@ export const ticket = {
       card(
         "Sessions",
         null,
-        table(sessions, { hide: ["sessions", "status", "reschedules"], none: "No session is linked to it." }),
+        table(sessions, { hide: ["sessions"], none: "No session is linked to it." }),
       ),
       notes(phases),
     ];
