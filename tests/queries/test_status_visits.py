@@ -55,6 +55,14 @@ CASES = {
         [signal("planning", 0, 20, orchestrator=None), flat(50, "worker-done")],
         [("dispatched", 0, 20, "planning"), ("planning", 20, 50, "done")],
     ),
+    "a completion outranks a later stamp": (
+        [signal("done", None, 900, {"merging": 0, "done": 900}, completedAt=iso(60))],
+        [("merging", 0, 60, "done")],
+    ),
+    "unless the run moved on after it": (
+        [signal("done", None, 900, {"merging": 0, "deploying": 70, "done": 900}, completedAt=iso(60))],
+        [("merging", 0, 70, "deploying"), ("deploying", 70, 900, "done")],
+    ),
     "snapshots keep what a return overwrites": (
         [
             signal("validating", None, 60, {"implementing": 0, "validating": 60}),

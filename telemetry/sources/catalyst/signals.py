@@ -141,6 +141,10 @@ def _status_marks(signal: _Signal, ended_us: int | None) -> list[Fact]:
     if (signal.status, latest_us) not in entries:
         later = [at_us for at_us in (ended_us, signal.updated_us) if at_us and at_us >= latest_us]
         entries += [(signal.status, at_us) for at_us in later[:1]]
+    elif ended_us and all(at_us < ended_us for status, at_us in entries if status != signal.status):
+        # A merge webhook stamps `done` when it arrives, which can be hours late, and `completedAt` with the merge.
+        entries.remove((signal.status, latest_us))
+        entries.append((signal.status, min(signal.completed_us or latest_us, latest_us)))
     return [RunMark(signal.context, at_us, marks.STATUS, status) for status, at_us in entries]
 
 
