@@ -81,6 +81,8 @@ class Window(Struct, frozen=True):
         if self.since_us is None:
             raise TelemetryError("All history has no period before it. Give --since, such as --since 7d.")
         until_us = max(self.now_us, self.since_us) if self.until_us is None else self.until_us
+        if 2 * self.since_us - until_us < start_of(date(2, 1, 1), self.zone):
+            raise TelemetryError("The period before this one would begin before the calendar. Give a shorter window.")
         first, end = self.day_of(self.since_us), self.day_of(until_us)
         month = Period.containing("month", first)
         if self == self.over(month):

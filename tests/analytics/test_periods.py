@@ -73,6 +73,11 @@ def test_all_history_has_no_previous_window():
         window().previous()
 
 
+def test_a_window_of_millennia_has_none_either():
+    with pytest.raises(TelemetryError, match="shorter window"):
+        window("2026-06-01", "9999-01-01").previous()
+
+
 @pytest.mark.parametrize("text", ["", "soon", "2026-13", "2026-02-30", "2025-W53", "7", "-7d", "999999999w", "0000-01"])
 def test_what_is_no_time_is_refused(text):
     with pytest.raises(TelemetryError, match=r"--until: .* is not a time"):
