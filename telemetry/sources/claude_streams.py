@@ -10,7 +10,14 @@ from msgspec import Struct
 
 from telemetry.facts import Context, Fact, Rank, Request, Rollup, Seen, SessionMark
 from telemetry.sources.base import Origin, Parser
-from telemetry.sources.claude_totals import ModelUsage, as_in_replies, split_by_model, survives_clear, total_tokens
+from telemetry.sources.claude_totals import (
+    ModelUsage,
+    as_in_replies,
+    split_by_model,
+    survives_clear,
+    token_counts,
+    total_tokens,
+)
 from telemetry.sources.claude_usage import AGENT, Message, Usage, failures, may_hold_spend, requests
 from telemetry.sources.values import Dollars, Milliseconds, Moment, decoder, fingerprint, maybe_micros, to_nano
 
@@ -56,7 +63,7 @@ class ClaudeStream(Parser):
     undated: list[Request] = msgspec.field(default_factory=list)
     main_model: str | None = None
     last_total: Rollup | None = None
-    turns_counts: list[int] = msgspec.field(default_factory=lambda: [0, 0, 0, 0])  # see `_usage_so_far`
+    turns_counts: list[int] = msgspec.field(default_factory=lambda: [0, 0, 0, 0])  # of `last_total`
 
     @classmethod
     def recognises(cls, record: dict[str, Any]) -> bool:
@@ -112,6 +119,7 @@ class ClaudeStream(Parser):
         parts = split_by_model(whole, line.model_usage or self._usage_so_far(line, whole))
         if parts:
             self.last_total = whole
+            self.turns_counts = [sum(filter(None, counts)) for counts in zip(*map(token_counts, parts), strict=True)]
             if line.usage:
                 _note_turn(parts, as_in_replies(self.main_model or ""), sum(_counts(line.usage)))
         return parts
@@ -124,13 +132,12 @@ class ClaudeStream(Parser):
         return context.session or ""
 
     def _usage_so_far(self, line: Line, whole: Rollup) -> dict[str, ModelUsage | None]:
-        """A stand-in for a missing `modelUsage`: the turns of this process, added up."""
-        if line.usage is None:
-            return {}
-        counts, last = _counts(line.usage), self.last_total
+        """A stand-in for a missing `modelUsage`: this turn's usage on top of the process's last total."""
+        counts, last = _counts(line.usage or Usage()), self.last_total
         if last and last.series == whole.series and (whole.cost_nano or 0) >= (last.cost_nano or 0):
             counts = [count + earlier for count, earlier in zip(counts, self.turns_counts, strict=True)]
-        self.turns_counts = counts
+        if not any(counts):
+            return {}
         fresh, output, read, written = counts
         # The cost is that of all models. Without one, the main model gives the tokens a price.
         model = self.main_model if line.total_cost_usd is None else None

@@ -41,8 +41,12 @@ def as_in_replies(model: str) -> str:
     return model.removesuffix("[1m]")
 
 
+def token_counts(part: Rollup) -> tuple[int | None, ...]:
+    return part.input_tokens, part.output_tokens, part.cache_read_tokens, part.cache_write_tokens
+
+
 def total_tokens(part: Rollup) -> int:
-    return sum(filter(None, (part.input_tokens, part.output_tokens, part.cache_read_tokens, part.cache_write_tokens)))
+    return sum(filter(None, token_counts(part)))
 
 
 def survives_clear(version: str | None) -> bool:

@@ -72,6 +72,13 @@ def test_results_without_model_usage_add_up_their_turns(fleet):
     assert spend(fleet, "cost_usd", "input_tokens") == approx((0.4, 320))
 
 
+@pytest.mark.parametrize(("usage", "tokens"), [({"input_tokens": 50}, 250), (None, 200)])
+def test_a_result_that_lacks_model_usage_carries_the_earlier_counts_on(fleet, usage, tokens):
+    bare = result("r2", 0.3, 0, 0) | {"modelUsage": {}, "usage": usage}
+    fleet.ingest(fleet.write("run.jsonl", [result("r1", 0.2, 200, 200), bare]))
+    assert spend(fleet, "cost_usd", "input_tokens") == approx((0.3, tokens))
+
+
 def test_all_accounts_of_one_session_count_once_and_share_its_ticket(fleet):
     placeholder = made.stream_line("assistant", message=made.message("msg_1", output_tokens=1))
     saved = {"type": "cost-state", "sessionId": "s1", "totalCostUSD": 0.02}

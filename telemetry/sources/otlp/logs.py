@@ -49,7 +49,8 @@ def _name(record: Any, own: Attributes, sender: Sender) -> tuple[str | None, str
         return name, CODEX
     if name and name.startswith("claude_code."):
         return name, CLAUDE
-    if sender.is_claude or named_body.startswith("claude_code.") or (name == "api_request" and "input_tokens" in own):
+    is_request = name == "api_request" and not USAGE_KEYS.isdisjoint(own)
+    if sender.is_claude or named_body.startswith("claude_code.") or is_request:
         return name and f"claude_code.{name}", CLAUDE
     return name, sender.service
 

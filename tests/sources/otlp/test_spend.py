@@ -97,6 +97,12 @@ def test_equal_requests_of_one_instant_differ_by_their_sequence(fleet):
     assert dollars(feed(fleet, [events], [events])) == {"reported": 0.11}
 
 
+def test_a_request_that_states_only_its_cost_needs_no_service_name(fleet):
+    record = {"timeUnixNano": 1_780_304_400 * 10**9, "eventName": "api_request"}
+    record["attributes"] = [{"key": "cost_usd", "value": {"doubleValue": 0.5}}]
+    assert dollars(feed(fleet, [{"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]}])) == {"reported": 0.5}
+
+
 def test_equal_codex_requests_at_different_times_are_two(fleet):
     usage = {"input_token_count": "3000", "cached_token_count": 2000, "output_token_count": "100"}
     events = logs(
