@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from telemetry.errors import TelemetryError
+from telemetry.store.connect import check_read
 
 
 def kept_before_upgrade(db: Path, version: int) -> Path:
@@ -21,6 +22,7 @@ def back_up(source: sqlite3.Connection, target: Path) -> None:
     try:
         with closing(sqlite3.connect(name)) as copy:
             source.backup(copy)
+            check_read(source)
             copy.execute("pragma journal_mode = delete")
             verdict = copy.execute("pragma quick_check").fetchone()[0]
         if verdict != "ok":

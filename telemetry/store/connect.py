@@ -14,6 +14,8 @@ VERSION = 1  # the newest revision in `migrations/`
 BUSY_SECONDS = 60
 
 _MAY_PASS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PROTOCOL")
+# In a read-only folder or on a full disk, SQLite cannot make the files through which readers and writers meet.
+_NO_SIDECARS = ("SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN", "SQLITE_IOERR_SHM", "SQLITE_FULL")
 
 
 @contextmanager
@@ -61,14 +63,40 @@ def require(db: Path) -> None:
         raise TelemetryError(f"There is no store at {db}. Check the path, or run `telemetry ingest` to create it.")
 
 
-def open_to_read(db: Path, frozen: bool = False) -> sqlite3.Connection:
-    """A read-only connection, inside a read transaction. A `frozen` one takes no lock and makes no file."""
-    # Where SQLite cannot make its shared-memory file, nobody can be writing unless a log exists.
-    db = db.resolve()
-    frozen = frozen or not (os.access(db.parent, os.W_OK) or Path(f"{db}-wal").exists())
-    connection = _connect(db, "mode=ro&immutable=1" if frozen else "mode=ro")
-    connection.execute("begin")
+def has_log(db: Path) -> bool:
+    """Whether commits may be waiting in the write-ahead log."""
+    try:
+        return os.path.getsize(f"{db.resolve()}-wal") > 0
+    except FileNotFoundError:
+        return False
+
+
+class Unlocked(sqlite3.Connection):
+    """Reads a file that has no log, taking no lock and making no file. So a writer could change it meanwhile."""
+
+    def __init__(self, db: Path) -> None:
+        self.db, self.stamp = db, _stamp(db)
+        super().__init__(_uri(db, "mode=ro&immutable=1"), uri=True, isolation_level=None, check_same_thread=False)
+
+
+def open_to_read(db: Path) -> sqlite3.Connection:
+    """A read-only connection, inside a read transaction."""
+    connection = _connect(db, "mode=ro")
+    try:
+        connection.execute("begin")
+        connection.execute("pragma schema_version")
+    except sqlite3.Error as error:
+        connection.close()
+        if not error.sqlite_errorname.startswith(_NO_SIDECARS) or has_log(db):
+            raise
+        return Unlocked(db)
     return connection
+
+
+def check_read(connection: sqlite3.Connection) -> None:
+    """Call this between reading rows and using them."""
+    if isinstance(connection, Unlocked) and _stamp(connection.db) != connection.stamp:
+        raise TelemetryError(f"{connection.db} changed while it was read. Run the command again.")
 
 
 def open_to_write(db: Path) -> sqlite3.Connection:
@@ -95,6 +123,7 @@ def reading(db: Path) -> Iterator[sqlite3.Connection]:
         version = version_of(connection, db)
         if version == VERSION:
             yield connection
+            check_read(connection)
             return
     if version:
         from telemetry.store.writer import Writer
@@ -117,8 +146,17 @@ def setting(connection: sqlite3.Connection, name: str) -> str | None:
 
 
 def _connect(db: Path, options: str) -> sqlite3.Connection:
-    uri = f"{db.absolute().as_uri()}?{options}"
+    uri = _uri(db, options)
     return sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _uri(db: Path, options: str) -> str:
+    return f"{db.absolute().as_uri()}?{options}"
+
+
+def _stamp(db: Path) -> tuple[int, int]:
+    status = db.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _foreign(db: Path) -> TelemetryError:

@@ -1,6 +1,5 @@
 """Opens a store that is somebody else's: nothing is written in it or beside it."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
@@ -19,42 +18,31 @@ class OtherStore(ExitStack):
         self.db = db
         if not db.is_file():
             raise TelemetryError(f"There is no store at {db}. Check the path.")
-        self._unlocked: tuple[int, int] | None = None
         with ExitStack() as stack, connect.explained(db):
             stack.push(self)
-            self.connection = self._open(db.resolve())
+            self.connection = self.enter_context(closing(self._open(db.resolve())))
             if connect.version_of(self.connection, db) < connect.VERSION:
                 self.connection = self._upgraded()
             stack.pop_all()
 
-    def check_unchanged(self) -> None:
-        """Call this between reading rows and using them."""
-        if self._unlocked and self._unlocked != self._stamp():
-            raise TelemetryError(f"{self.db} changed while it was read. Run the command again.")
-
     def _open(self, db: Path) -> sqlite3.Connection:
-        log = Path(f"{db}-wal")
-        if log.exists() and Path(f"{db}-shm").exists():  # in use, so SQLite has the files that it needs for locking
-            return self.enter_context(closing(connect.open_to_read(db)))
-        self._unlocked = self._stamp()
-        if not (log.exists() and log.stat().st_size):
-            return self.enter_context(closing(connect.open_to_read(db, frozen=True)))
+        if Path(f"{db}-wal").exists() and Path(f"{db}-shm").exists():  # SQLite has the files that it needs to lock it
+            return connect.open_to_read(db)
+        if not connect.has_log(db):
+            return connect.Unlocked(db)
         copy = self._scratch()  # of a store that was itself copied, with commits still in its log
         shutil.copyfile(db, copy)
-        shutil.copyfile(log, f"{copy}-wal")
-        return self.enter_context(closing(connect.open_to_read(copy)))
+        shutil.copyfile(f"{db}-wal", f"{copy}-wal")
+        return connect.open_to_read(copy)
 
     def _upgraded(self) -> sqlite3.Connection:
         from telemetry.store.migrate import run_migrations
 
         copy = self.enter_context(closing(sqlite3.connect(self._scratch(), isolation_level=None)))
         self.connection.backup(copy)
+        connect.check_read(self.connection)
         run_migrations(copy)
         return copy
 
     def _scratch(self) -> Path:
         return Path(self.enter_context(TemporaryDirectory(prefix="telemetry-")), "copy.db")
-
-    def _stamp(self) -> tuple[int, int]:
-        status = os.stat(self.db)
-        return status.st_size, status.st_mtime_ns

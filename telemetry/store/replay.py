@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from telemetry.facts import Context
 from telemetry.store import pruning
-from telemetry.store.connect import explained
+from telemetry.store.connect import check_read, explained
 from telemetry.store.contexts import Contexts
 from telemetry.store.others import OtherStore
 from telemetry.store.repricing import replace_rates
@@ -52,7 +52,7 @@ def replay(other: OtherStore, writer: Writer) -> int:
     """Returns the number of rows that were new or changed. Rates must have been merged first."""
     added = 0
     for page in _pages(other):
-        other.check_unchanged()
+        check_read(other.connection)
         with writer.transaction() as transaction:
             transaction.added += _write(transaction.connection, page)
         added += transaction.added

@@ -42,9 +42,8 @@ def _check_target(db: Path, target: Path, force: bool) -> None:
         raise TelemetryError(f"{target} is a folder. Name a file in it.")
     if str(target.resolve()) in connect.files_of(db):
         raise TelemetryError(f"{target} belongs to the store itself. Name another file.")
-    log = Path(f"{target}-wal")
-    if log.exists() and log.stat().st_size:  # SQLite would apply it to the copy
-        raise TelemetryError(f"{log} holds the commits of a database that may be in use. Name another file.")
+    if connect.has_log(target):  # SQLite would apply it to the copy
+        raise TelemetryError(f"{target}-wal holds the commits of a database that may be in use. Name another file.")
     if target.exists() and not (force and target.is_file()):
         raise TelemetryError(f"{target} exists. Name another file, or add --force to replace it.")
 

@@ -7,7 +7,7 @@ from telemetry.answers import Answer, Remark
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 from telemetry.store.closings import closings, save_closing
-from telemetry.store.connect import explained, reading, setting
+from telemetry.store.connect import check_read, explained, reading, setting
 from telemetry.store.others import OtherStore
 from telemetry.store.replay import RateRows, greater_rates, merge_rates, replay, stored_rates
 from telemetry.store.writer import Writer
@@ -56,7 +56,7 @@ def _survey(db: Path, others: list[Path]) -> tuple[RateRows, dict[Path, Book]]:
         with OtherStore(file) as other, explained(file):
             rates |= greater_rates(rates, stored_rates(other.connection))
             books[file] = book_of(other.connection)
-            other.check_unchanged()
+            check_read(other.connection)
     if db.exists():
         with reading(db) as connection:
             books[db] = book_of(connection)
@@ -78,7 +78,7 @@ def _adopt_weeks(other: OtherStore, writer: Writer) -> int:
         new = [closing for week, closing in closings(other.connection).items() if week not in own]
         for closing in new:
             save_closing(transaction.connection, closing, lines_of(other.connection, closing))
-        other.check_unchanged()
+        check_read(other.connection)
     return len(new)
 
 
