@@ -31,7 +31,7 @@ with settled as (
         *,
         case when left_us < $until_us then 'ended' when lost_us < $until_us then 'abandoned' else 'open' end as state
     from visit_ends
-    where started_us < $until_us
+    where started_us < $until_us and {in_focus(visit_ends.context_id)}
 ),
 
 owned as (

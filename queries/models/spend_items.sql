@@ -10,7 +10,7 @@ with items as (
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, web_searches,
         input_tokens + output_tokens + cache_read_tokens + cache_write_tokens as total_tokens
     from counted_requests
-    where owner_context_id is not null
+    where owner_context_id is not null and {in_focus(owner_context_id)}
 
     union all
 

@@ -54,7 +54,7 @@ traces as (
         ) as recency
     from owners
     left join spent on spent.context_id = owners.context_id
-    where ticket is not null and coalesce(owners.first_us, 0) < $until_us
+    where ticket is not null and coalesce(owners.first_us, 0) < $until_us and {in_focus(owners.context_id)}
 ),
 
 worked as (

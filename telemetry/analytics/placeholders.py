@@ -27,6 +27,7 @@ class Placeholders:
         until_us = LAST_US if window.until_us is None else window.until_us
         self.times = {"since": since_us, "until": until_us, "now": window.now_us}
         self.times["earliest"] = since_us  # budgets set it back, to have `spend_sums` cover their periods too
+        self.ticket: str | None = None  # set where a question is about one ticket alone
 
     def fill(self, sql: str, by: str = "{by}") -> str:
         """The SQL with every known placeholder replaced. `by` is the text for `{by}`."""
@@ -55,6 +56,10 @@ class Placeholders:
     def _expression(self, name: str, argument: str | None) -> str | None:
         if name == "attribution":
             return f"{attribution_sql(self._config.teams)}, {_CALENDAR}"
+        if name == "in_focus" and argument:
+            if self.ticket is None:
+                return "true"
+            return f"{argument} in (select context_id from owners where {literals.matches('ticket', [self.ticket])})"
         if name == "cost_center":
             return cost_center_sql(self._config.teams)
         if name == "negotiated" and argument:

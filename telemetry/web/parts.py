@@ -17,8 +17,11 @@ def side_by_side(*jobs: Callable[[], Parts]) -> Parts:
         return {key: part for parts in threads.map(lambda job: job(), jobs) for key, part in parts.items()}
 
 
-def together(asked: Asked, questions: dict[str, Question], window: Window | None = None) -> Parts:
+def together(
+    asked: Asked, questions: dict[str, Question], window: Window | None = None, ticket: str | None = None
+) -> Parts:
     with engine_for(asked.workspace, window or asked.window, questions) as engine:
+        engine.placeholders.ticket = ticket
         return run_reports(engine, questions)
 
 
