@@ -1,10 +1,11 @@
 """Carries DuckDB's SQL to Spark. sqlglot does most of it; the rules here are where the two differ in meaning."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlglot
 from sqlglot import exp
+from sqlglot.generators.spark import SparkGenerator
 from sqlglot.optimizer.qualify import qualify
 
 Schema = Mapping[str, Mapping[str, str]]  # each table's columns, with DuckDB's types
@@ -22,6 +23,12 @@ _QUOTED = r"""if({0} rlike '(?i)^$|^null$|^\\s|\\s$|["\'(),:=\\[\\]{{}}]',
     '\'' || regexp_replace({0}, '([\'\\\\])', '\\\\$1') || '\'', {0})"""
 _ENTRY = f"{_QUOTED.format('e.key')} || '=' || {_QUOTED.format('e.value')}"
 _MAP_TEXT = f"'{{' || array_join(transform(map_entries(:a), e -> {_ENTRY}), ', ') || '}}'"
+
+
+class _Writer(SparkGenerator):
+    """Leaves each model's steps inside it, since two models can use one name."""
+
+    EXPRESSIONS_WITHOUT_NESTED_CTES: ClassVar[set[type[exp.Expr]]] = set()
 
 
 def to_spark(sql: str, schema: Schema, values: Mapping[str, Any] | None = None) -> str:
@@ -42,7 +49,7 @@ def to_spark(sql: str, schema: Schema, values: Mapping[str, Any] | None = None) 
         if (changed := _rewritten(node)) is not node:
             tree = changed if node is tree else tree
             node.replace(changed)
-    return tree.sql(dialect="spark", unsupported_level=sqlglot.ErrorLevel.IGNORE)
+    return _Writer(dialect="spark", unsupported_level=sqlglot.ErrorLevel.IGNORE).generate(tree)
 
 
 def _spell_out_windows(tree: exp.Expr) -> None:

@@ -33,8 +33,9 @@ class SparkEngine(LakeEngine):
         self._master = master
         self._schema: dict[str, dict[str, str]] = {}
         super().__init__(place, workspace, window, dimensions)
+        size = sum(file.size for file in self.lake.files.values())
         try:
-            self._spark = self._resources.enter_context(open_session(master))
+            self._spark = self._resources.enter_context(open_session(master, size))
         except BaseException:
             self._resources.close()
             raise
@@ -62,7 +63,8 @@ class SparkEngine(LakeEngine):
 
     def _define_files(self, name: str, files: list[str], columns: dict[str, str]) -> None:
         if not files:
-            return self.define("view", name, feeds.no_rows(columns))
+            self.define("view", name, feeds.no_rows(columns))
+            return
         self._describe(name, self.duck.sql(feeds.no_rows(columns)))
         if self._master.startswith("local"):
             paths = self.place.local(files)
@@ -71,7 +73,7 @@ class SparkEngine(LakeEngine):
         schema = ", ".join(f"`{column}` {_TYPES.get(kind, kind)}" for column, kind in columns.items())
         with _explained():
             reader = self._spark.read.schema(schema).option("recursiveFileLookup", True)  # the date is no column
-            return reader.parquet(*(_as_url(path) for path in paths)).createOrReplaceTempView(name)
+            reader.parquet(*(_as_url(path) for path in paths)).createOrReplaceTempView(name)
 
     def _describe(self, name: str, rows: duckdb.DuckDBPyRelation) -> None:
         columns = dict(zip(rows.columns, map(str, rows.types), strict=True))

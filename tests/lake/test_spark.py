@@ -23,6 +23,7 @@ WINDOW = {"since": "2026-05-20", "tz": "America/Los_Angeles"}
 def on_loopback():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # quicker over a short life
         yield
 
 
