@@ -21,6 +21,8 @@ def run_migrations(connection: sqlite3.Connection, revision: str = "head") -> No
     try:
         with engine.begin() as config.attributes["connection"]:
             command.upgrade(config, revision)
+            # A revision that rebuilds a table changes rows without firing the triggers that outdate the cache.
+            connection.execute("update chunks set token = lower(hex(randomblob(8)))")
             if broken := connection.execute("pragma foreign_key_check").fetchone():
                 raise TelemetryError(
                     f"The upgrade was undone, since row {broken[1]} of {broken[0]} refers to a missing row."

@@ -106,7 +106,7 @@ def _write(connection: sqlite3.Connection, page: Page) -> int:
         theirs: contexts.id_of(context, file or None, machine=machine)
         for theirs, (context, machine, file) in page.contexts.items()
     }
-    rows = [(ids.get(row[0]), *row[1:]) for row in page.rows]
+    rows: list[Row] = [(ids.get(row[0]), *row[1:]) for row in page.rows]
     match page.table:
         case "contexts":
             contexts.widen({ids[row[0]]: list(row[1:]) for row in page.rows if row[1] is not None})
