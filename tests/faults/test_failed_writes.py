@@ -47,7 +47,7 @@ class Fuse:
 
         def guarded(run):
             def method(connection, sql="commit", *values):
-                if not sql.lstrip().lower().startswith(("select", "pragma", "create")):
+                if sql != "begin" and not sql.lstrip().lower().startswith(("select", "pragma", "create")):
                     burn()
                 return run(connection) if run is sqlite3.Connection.commit else run(connection, sql, *values)
 
