@@ -2,6 +2,7 @@
 
 python dev.py demo [ARGS]   show an invented fleet's reports
 python dev.py test [ARGS]   run the tests; ARGS go to pytest
+python dev.py spark [ARGS]  run the tests of Spark, which need Java 17 and take minutes
 python dev.py lint          check style, formatting, types and layers
 python dev.py wheel         install from a wheel and from git, away from the checkout, and run the demo there
 """
@@ -26,6 +27,13 @@ def demo(*args: str) -> None:
 def test(*args: str) -> None:
     set_up(".[dev]")
     run(tool(VENV, "pytest"), *(args or ("-q", "--numprocesses=auto", "--maxprocesses=8", "--dist=loadfile")))
+
+
+def spark(*args: str) -> None:
+    set_up(".[dev]")
+    pip(VENV, "install", "--editable", ".[spark]")
+    os.environ["REQUIRE_SPARK"] = "1"
+    run(tool(VENV, "pytest"), "-q", "tests/lake/test_spark.py", *args)
 
 
 def lint() -> None:
@@ -88,7 +96,7 @@ def run(*command: "str | Path") -> None:
 
 
 def main() -> None:
-    chores = {chore.__name__: chore for chore in (demo, test, lint, wheel)}
+    chores = {chore.__name__: chore for chore in (demo, test, spark, lint, wheel)}
     if len(sys.argv) < 2 or sys.argv[1] not in chores:
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036

@@ -42,6 +42,9 @@ def to_spark(sql: str, schema: Schema, values: Mapping[str, Any] | None = None) 
         table.set("db", None)
     for step in tree.find_all(exp.CTE):
         step.set("materialized", None)
+    for group in list(tree.find_all(exp.Group)):
+        if group.expressions == [exp.Tuple(expressions=[])]:  # a total
+            group.pop()
     _spell_out_windows(tree)
     # This names the table of every column, and writes out stars and the aliases that a select uses again.
     tree = qualify(tree, dialect="duckdb", schema=dict(schema), validate_qualify_columns=False)

@@ -4,6 +4,7 @@ import socket
 import sqlite3
 from collections.abc import Callable
 
+from telemetry.analytics import feeds
 from telemetry.analytics.snapshot import StoreView
 from telemetry.answers import Row
 from telemetry.config import Workspace
@@ -14,6 +15,7 @@ class LakeView(StoreView):
     """`connection` is an empty store, which knows the tables' columns. `ask` runs a query over the feeds."""
 
     stale_advice = "Run `telemetry ingest` and `telemetry publish` where the agents work."
+    _prefix = feeds.PREFIX
 
     def __init__(
         self, workspace: Workspace, connection: sqlite3.Connection, lake: Manifest, ask: Callable[[str], list[Row]]
@@ -38,6 +40,10 @@ class LakeView(StoreView):
 
     def rejects(self) -> int:
         return self.count("rejects") and int(self._ask("select count(*) as n from stored_rejects")[0]["n"])
+
+    def _number(self, query: str) -> int | None:
+        number: int | None = self._ask(query)[0]["n"]
+        return number
 
     def stated_pids(self) -> set[int]:
         return {row["pid"] for row in self._ask("select distinct pid from stored_run_marks where pid is not null")}
