@@ -86,7 +86,8 @@ class Request(Fact):
     """One sighting of a model call (grade 1). Sightings of one request are merged as they are stored.
 
     `id` is the reply's id. `alias` is the transport's request id: a source that knows nothing else passes it as both,
-    and the sighting then joins the reply that has this alias.
+    and the sighting then joins the reply that has this alias. Requests that better records may replace have the name of
+    their group there instead: see `SessionMark`.
     """
 
     id: str
@@ -127,7 +128,7 @@ class Rollup(Fact):
     unsplit_tokens: int | None = None  # a count that the source does not split into the four
     turn_tokens: int | None = None  # used since the reading before; a smaller rise marks a restart
     variant: str = ""
-    position: int = 0
+    position: int | None = 0  # None: the record's line in its file
     file_us: int | None = None
 
 
@@ -200,6 +201,9 @@ class SessionMark(Fact):
     Kinds: `created`; `status` (`detail` names it); `error` (one that is not retried; `detail` is its type); `retry` (an
     error that is); `reschedule`; `deleted`; `turn` (`seconds` of work just done); `active` (`seconds` of work so far);
     `caveat` (`detail` is the code of a remark that the session's figures deserve).
+
+    Two kinds speak of the requests whose alias is `id`. `replaced`: they do not count. `stand-in`: they count only in a
+    session of which their source has no other request.
     """
 
     kind: str

@@ -85,7 +85,7 @@ evidence as (
         -1 as kind, links.ticket, links.orchestrator,
         least(used.first_us, links.first_us), greatest(used.last_us, links.last_us)
     from used
-    inner join stored_contexts as links on links.session = used.session and links.ticket is not null
+    inner join linked_contexts as links on links.session = used.session and links.ticket is not null
     union all
     select kind, ticket, orchestrator, first_us, last_us from parts
 ),

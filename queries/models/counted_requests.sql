@@ -2,5 +2,5 @@
 -- large: yes
 
 select *, coalesce(reported_nano, priced_nano) as list_nano
-from stored_requests as requests
+from amended_requests as requests
 anti join outweighed_contexts on outweighed_contexts.context_id = requests.context_id

@@ -10,7 +10,7 @@ with sums as (
         max(shared) as shared,
         sum(shows * coalesce(reported_nano, priced_nano, 0)) as nano,
         sum(shows * (input_tokens + output_tokens + cache_read_tokens + cache_write_tokens)) as tokens
-    from stored_requests
+    from amended_requests
     group by context_id
 ),
 

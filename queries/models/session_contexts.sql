@@ -15,7 +15,7 @@ with sessions_state as (
         -- The latest branch and directory. The time in front only sorts them.
         substr(max(cast(coalesce(last_us, 0) + 1000000000000000000 as varchar) || branch), 20) as branch,
         substr(max(cast(coalesce(last_us, 0) + 1000000000000000000 as varchar) || directory), 20) as directory
-    from stored_contexts
+    from linked_contexts
     where session is not null and joined = 0
     group by session
 ),
@@ -44,7 +44,7 @@ filled as (
             case when own.directory is null or own.has_requests = 0 or own.source = 'claude-stream' then others.branch end
         ) as branch,
         coalesce(own.directory, others.directory) as directory
-    from stored_contexts as own
+    from linked_contexts as own
     left join sessions_state as others on others.session = own.session
 )
 

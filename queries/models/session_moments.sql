@@ -17,7 +17,8 @@ with dated as (
 marks as (
     select session, source, kind, detail, at_us, seconds, marks.id
     from dated as marks
-    where session is not null and kind <> 'caveat' and ($all_history or at_us < $until_us)
+    where session is not null and kind not in ('caveat', 'replaced', 'stand-in')
+        and ($all_history or at_us < $until_us)
     qualify row_number() over (
         partition by kind, detail, at_us, seconds, record_id, case when record_id is null then session end
         order by last_us, session, source, marks.id

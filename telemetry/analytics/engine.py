@@ -70,7 +70,8 @@ class Engine:
 
     @property
     def data_through(self) -> datetime | None:
-        return to_datetime(self.store.latest_us) if self.store.latest_us else None
+        through_us = self.store.through_us(self.window.now_us)
+        return to_datetime(through_us) if through_us else None
 
     def rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Row]:
         """Runs trusted SQL, which may name models, feeds and placeholders. `values` binds further `$names`."""

@@ -83,6 +83,9 @@ class Models:
             self._sql[name] = self._select_feed(name)
         elif "returns" in (model := catalog.built_in("models", name)).header and self.is_idle(model):
             self._sql[name] = feeds.no_rows(_returned_columns(model))
+        elif "otherwise" in model.header and self.is_idle(model):
+            self._load(feed := model.header["otherwise"])
+            self._sql[name] = self._sql[feed]
         else:
             self._sql[name] = (self._kept and self._kept.find(name)) or self._fill(model.sql)
         self._inputs[name] = [each for each in catalog.tables_named(self._sql[name]) if is_known(each)]

@@ -27,7 +27,11 @@ class Placeholders:
         until_us = LAST_US if window.until_us is None else window.until_us
         self.times = {"since": since_us, "until": until_us, "now": window.now_us}
         self.times["earliest"] = since_us  # budgets set it back, to have `spend_sums` cover their periods too
-        self.ticket: str | None = None  # set where a question is about one ticket alone
+        self._focus: str | None = None
+
+    def focus_on(self, dimension: str, values: list[str]) -> None:
+        """Lets models leave out the rows of all other tickets, or sessions. No values leave nothing out."""
+        self._focus = literals.matches(dimension, values) if values else None
 
     def fill(self, sql: str, by: str = "{by}") -> str:
         """The SQL with every known placeholder replaced. `by` is the text for `{by}`."""
@@ -57,9 +61,7 @@ class Placeholders:
         if name == "attribution":
             return f"{attribution_sql(self._config.teams)}, {_CALENDAR}"
         if name == "in_focus" and argument:
-            if self.ticket is None:
-                return "true"
-            return f"{argument} in (select context_id from owners where {literals.matches('ticket', [self.ticket])})"
+            return f"{argument} in (select context_id from owners where {self._focus})" if self._focus else "true"
         if name == "cost_center":
             return cost_center_sql(self._config.teams)
         if name == "negotiated" and argument:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,14 +11,17 @@ from telemetry.answers import Remark
 from telemetry.config import Workspace
 from telemetry.store.chunks import all_chunks
 from telemetry.store.connect import empty_store, reading, setting
+from telemetry.store.tables import FACT_TABLES
 
 _STALE_SECONDS = 86_400
+_CLOCK_SKEW_US = 300_000_000
 
 
 class StoreView:
     """Everything is read in one transaction, so all tables agree."""
 
     stale_advice = "Run `telemetry ingest`, or add --fresh."
+    _prefix = ""  # of a table's name in a query
 
     def __init__(self, workspace: Workspace, connection: sqlite3.Connection, exists: bool) -> None:
         self.workspace = workspace
@@ -43,9 +47,32 @@ class StoreView:
 
     @cached_property
     def latest_us(self) -> int | None:
-        """The time of the newest record."""
+        """The greatest time of any record, even one in the future."""
         latest: int | None = self.connection.execute("select max(last_us) from contexts").fetchone()[0]
         return latest
+
+    def newest_us(self, now_us: int) -> int | None:
+        """The time of the newest record that is not in the future."""
+        limit_us = now_us + _CLOCK_SKEW_US
+        if (self.latest_us or 0) <= limit_us:
+            return self.latest_us
+        # A context knows only its first and last time, so one that ends in the future needs a look at its records.
+        times = [("contexts", "first_us"), ("contexts", "last_us"), *((each, "at_us") for each in FACT_TABLES.values())]
+        found = [self._greatest(table, column, f"{column} <= {limit_us}") for table, column in times]
+        ahead = f"context_id in (select id from {self._prefix}contexts where last_us > {limit_us})"
+        found.append(self._greatest("requests", "at_us", f"at_us <= {limit_us} and {ahead}"))
+        return max(filter(None, found), default=None)
+
+    def through_us(self, now_us: int = 0) -> int | None:
+        """How far the data goes. A clock that is set back hides no record from an answer, so it does not count here."""
+        return self.newest_us(max(now_us, time.time_ns() // 1000))
+
+    def _greatest(self, table: str, column: str, condition: str) -> int | None:
+        return self._number(f"select max({column}) as n from {self._prefix}{table} where {condition}")
+
+    def _number(self, query: str) -> int | None:
+        number: int | None = self.connection.execute(query).fetchone()[0]
+        return number
 
     def ticket_prefixes(self) -> set[str]:
         rows = self.connection.execute("select distinct rtrim(ticket, '0123456789'), project_key from contexts")

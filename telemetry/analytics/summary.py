@@ -9,13 +9,18 @@ from telemetry.answers import SCHEMA_VERSION, Row
 from telemetry.config import Workspace
 
 _LATEST = "last_at desc nulls last, position desc nulls last, session"
+_SPENDERS = 20  # to look among for the latest, since a resumed session may show nothing but copies
 _SESSIONS = f"""
-    select * exclude (total, position), total as sessions_count
-    from (select *, count(*) over () as total from session_totals)
+    select session, agent, ticket, first_at, last_at, count(*) over () as sessions_count from session_spans
     qualify row_number() over (order by {_LATEST}) <= $most
-        or row_number() over (order by has_usage desc, {_LATEST}) = 1
+        or row_number() over (order by has_usage desc, {_LATEST}) <= {_SPENDERS}
     order by {_LATEST}
 """
+_SPEND = """
+    select session, min(team) as team, sum(cost_nano) / 1e9 as cost_usd, sum(total_tokens) as total_tokens
+    from spend_sums group by session
+"""
+_NO_SPEND = dict.fromkeys(("team", "cost_usd", "total_tokens"))
 _ROLLUPS = """
     select * exclude (position), count(*) over () as rollups_count from cost_rollups
     order by occurred_at desc nulls last, position desc, cost_usd desc nulls last, session, total_tokens desc, source
@@ -34,10 +39,9 @@ _VITALS = """
 def summarise(workspace: Workspace, limit: int, window: Window) -> dict[str, Any]:
     with Engine(workspace, Window(window.zone, None, None, window.now_us), dimensions=()) as engine:
         store, most = engine.store, {"most": max(limit, 1)}
-        engine.models.create(["session_totals", "cost_rollups"] if store.count("rollups") else [])
-        sessions = engine.rows(_SESSIONS, most)
+        sessions = _with_spend(engine, engine.rows(_SESSIONS, most))
         rollups = engine.rows(_ROLLUPS, most) if store.count("rollups") else []
-        latest = next(iter([session for session in sessions if session.pop("has_usage")]), None)
+        latest = next((session for session in sessions if session["team"]), None)
         return {
             "schema_version": SCHEMA_VERSION,
             "generated_at": to_datetime(window.now_us),
@@ -55,6 +59,12 @@ def summarise(workspace: Workspace, limit: int, window: Window) -> dict[str, Any
             "recent_events": _newest(store, _EVENTS, limit),
             "remarks": store.remarks(window.now_us),
         }
+
+
+def _with_spend(engine: Engine, sessions: list[Row]) -> list[Row]:
+    engine.placeholders.focus_on("session", [row["session"] for row in sessions])
+    spend = {row["session"]: row for row in engine.rows(_SPEND)} if sessions else {}
+    return [row | spend.get(row["session"], _NO_SPEND) for row in sessions]
 
 
 def _take(rows: list[Row], column: str) -> int:

@@ -23,7 +23,7 @@ def timeline(
     """A row for each visit (`phase`), each pull request (`pr`), and the spend that is in no visit (`spend`)."""
     asked = {"ticket": ticket and ticket.strip().upper(), "orchestrator": orchestrator}
     with Engine(workspace, window, ["phase"]) as engine:
-        engine.placeholders.ticket = asked["ticket"]
+        engine.placeholders.focus_on("ticket", [ticket.strip()] if ticket else [])
         engine.models.create(["timeline_bars"], as_views=True)
         columns, rows = engine.fetch(_BARS, asked)
         costs = [cost for row in rows if (cost := row.pop("cost_nano")) is not None]

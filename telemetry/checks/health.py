@@ -56,7 +56,10 @@ def _phases(engine: Engine, rule: str, limits: dict[str, float]) -> Iterator[Ver
 
 
 def _data_age(engine: Engine) -> list[Reading]:
-    return [Reading(ALL, max(engine.window.now_us - (engine.store.latest_us or 0), 0) / 1e6)]
+    now_us = engine.window.now_us
+    newest_us = engine.store.newest_us(now_us)
+    detail = None if newest_us else "every record is dated in the future"
+    return [Reading(ALL, max(now_us - (newest_us or 0), 0) / 1e6, detail)]
 
 
 def _unpriced_tokens(engine: Engine) -> list[Reading]:

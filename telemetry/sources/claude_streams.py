@@ -81,7 +81,7 @@ class ClaudeStream(Parser):
         context, at_us = _context(origin.path, session, directory), maybe_micros(line.timestamp)
         replies = _requests(line, context)
 
-        found: list[Fact] = [Seen(context, at_us)] if session and (init or session != self.session) else []
+        found: list[Fact] = [Seen(context, at_us)] if session and (at_us or init or session != self.session) else []
         self.session, self.directory = session, directory
         self.undated += replies
         if init:
@@ -113,7 +113,7 @@ class ClaudeStream(Parser):
             series=self._series(context),
             reading=_identity(line),
             cost_nano=to_nano(line.total_cost_usd),
-            position=last.position + 1 if last else 0,
+            position=(last.position or 0) + 1 if last else 0,
             file_us=origin.modified_us,
         )
         parts = split_by_model(whole, line.model_usage or self._usage_so_far(line, whole))

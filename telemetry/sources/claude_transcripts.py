@@ -146,7 +146,7 @@ def _link(line: Line, rare: RareFields) -> Sequence[Fact]:
 
 
 def _total(line: Line, rare: RareFields, origin: Origin) -> Sequence[Fact]:
-    """The total that a resume continues. It only grows, so its readings need no position."""
+    """The total that a resume continues. Its readings have no time, so their lines order them."""
     if not line.session_id:
         return ()
     cost_nano = to_nano(rare.total_cost_usd)
@@ -157,6 +157,7 @@ def _total(line: Line, rare: RareFields, origin: Origin) -> Sequence[Fact]:
         series=line.session_id,
         reading=fingerprint(cost_nano, rare.model_usage),
         cost_nano=cost_nano,
+        position=None,
         file_us=origin.modified_us,
     )
     return split_by_model(whole, rare.model_usage)

@@ -35,7 +35,10 @@ _decode, _decode_tag = decoder(Line), decoder(Tag | list[Raw] | str | float | bo
 
 
 class CodexRollout(Parser):
-    """A request is written as a `token_count`, and by newer versions as a `token_usage_record` as well."""
+    """A request is written as a `token_count`, and by newer versions as a `token_usage_record` as well.
+
+    A turn's counts may be stored before its first record is read, or from a fork's replay. A mark then withdraws them.
+    """
 
     name = SOURCE
 
@@ -46,10 +49,8 @@ class CodexRollout(Parser):
     model: str | None = None
     variant: str = ""
     total: Usage | None = None
+    group: str | None = None  # the alias of the turn's counts: its id, else its first count's key
     turn_has_records: bool = False
-    held: list[Request] = msgspec.field(default_factory=list)  # the turn's requests, which a record may replace
-    last_count: Request | None = None
-    last_record: Request | None = None
 
     @classmethod
     def recognises(cls, record: dict[str, Any]) -> bool:
@@ -66,8 +67,7 @@ class CodexRollout(Parser):
             return []
         at_us = to_micros(line.timestamp) if line.timestamp else origin.modified_us
         if kind == "token_count":
-            self._count(payload, at_us)
-            return []
+            return self._count(payload, at_us)
         if kind == "token_usage_record":
             return self._record(payload, at_us)
         if kind == "session_meta":
@@ -76,14 +76,11 @@ class CodexRollout(Parser):
             self.model = payload.model or self.model
             if payload.cwd:
                 self.context = msgspec.structs.replace(self.context, directory=payload.cwd)
-            return self._enter_turn(payload.turn_id)
+            self._enter_turn(payload.turn_id)
         if kind == "thread_settings_applied" and payload.thread_settings:
             tier = payload.thread_settings.service_tier or ""
             self.variant = tier if tier in _PRICED_TIERS else ""
         return self._activity(kind, payload, at_us)
-
-    def finish(self, origin: Origin) -> list[Fact]:
-        return self._release()
 
     def _open_thread(self, meta: Payload, at_us: int | None) -> list[Fact]:
         self.latest_thread = meta.id or self.latest_thread
@@ -97,61 +94,47 @@ class CodexRollout(Parser):
         self.forked = bool(meta.forked_from_id)
         return [Seen(self.context, at_us)]
 
-    def _enter_turn(self, turn: str | None) -> list[Fact]:
-        if turn and turn == self.turn:
-            return []
-        self.turn, self.turn_has_records, self.last_count, self.last_record = turn, False, None, None
-        return self._release()
+    def _enter_turn(self, turn: str | None) -> None:
+        if not turn or turn != self.turn:
+            self.turn, self.group, self.turn_has_records = turn, turn, False
 
-    def _release(self) -> list[Fact]:
-        held, self.held = self.held, []
-        return [*held]
-
-    def _count(self, payload: Payload, at_us: int | None) -> None:
+    def _count(self, payload: Payload, at_us: int | None) -> list[Fact]:
         if payload.info is None:
-            return
+            return []
         total, usage, previous = payload.info.total_token_usage, payload.info.last_token_usage, self.total
         if total:
             self.total = total
             if previous and total.key() == previous.key():
-                return
+                return []
             usage = usage or total.since(previous)
         if usage is None or usage.is_empty():
-            return
+            return []
         key = f"codex:{self.turn or self.latest_thread}:{total.key() if total else f'{at_us}:{usage.key()}'}"
-        self.last_count = self._request(key, usage, at_us)
-        self.last_count.alias = key
-        if not self.turn_has_records:
-            self.held.append(self.last_count)
-        self._pair()
+        is_named = self.group is not None
+        self.group = self.group or f"turn:{key}"
+        if self.turn_has_records:
+            return [] if is_named else self._withdraw(self.group)
+        return [self._request(key, usage, at_us, self.group)]
 
     def _record(self, payload: Payload, at_us: int | None) -> list[Fact]:
         if payload.usage is None or payload.usage.is_empty():
             return []
         if not payload.response_id:
             raise BadRecordError("a usage record has no response_id")
-        earlier = self._enter_turn(payload.turn_id) if payload.turn_id and self.turn else []
-        if not self.turn_has_records:
-            self.turn_has_records, self.held = True, []
-        self.last_record = self._request(payload.response_id, payload.usage, at_us)
-        self.held.append(self.last_record)
-        self._pair()
-        return earlier
+        request = self._request(payload.response_id, payload.usage, at_us)
+        if self.turn and payload.turn_id and payload.turn_id != self.turn:
+            return [request, *self._withdraw(payload.turn_id)]
+        is_first, self.turn_has_records = not self.turn_has_records, True
+        return [request, *self._withdraw(self.group)] if is_first else [request]
 
-    def _pair(self) -> None:
-        """Gives the latest record the latest count's key as its alias, if the two are one request.
+    def _withdraw(self, group: str | None) -> list[Fact]:
+        return [SessionMark(self.context, None, "replaced", id=group)] if group else []
 
-        The count may be stored by itself, from a read that ended between the two lines or from a fork's replay.
-        """
-        count, record = self.last_count, self.last_record
-        if count and record and _tokens(count) == _tokens(record):
-            # The record is the last one held, unless a read has ended since and nothing is.
-            self.held[-1:] = [msgspec.structs.replace(record, alias=count.id)]
-            self.last_count = self.last_record = None
-
-    def _request(self, key: str, usage: Usage, at_us: int | None) -> Request:
-        rank = Rank.SIDE if self.forked else Rank.MAIN
-        return Request(self.context, at_us, key, self.model, *usage.split(), rank=rank.value, variant=self.variant)
+    def _request(self, key: str, usage: Usage, at_us: int | None, alias: str | None = None) -> Request:
+        rank = (Rank.SIDE if self.forked else Rank.MAIN).value
+        return Request(
+            self.context, at_us, key, self.model, *usage.split(), alias=alias, rank=rank, variant=self.variant
+        )
 
     def _activity(self, kind: str | None, payload: Payload, at_us: int | None) -> list[Fact]:
         if kind in _CALLS and payload.call_id:
@@ -176,7 +159,3 @@ def _read(record: bytes) -> Line | None:
             raise
         return None
     return line
-
-
-def _tokens(request: Request) -> tuple[int, int, int]:
-    return request.input_tokens, request.output_tokens, request.cache_read_tokens

@@ -61,7 +61,7 @@ def draw_up(store: StoreView, period: Period, clock: Window) -> Statement:
         zone=clock.zone.key,
         billing_account=store.workspace.config.billing_account,
         closed_us=None,
-        data_through_us=store.latest_us,
+        data_through_us=store.through_us(clock.now_us),
         remarks=remarks,
         closings=closed,
     )

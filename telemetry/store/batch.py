@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from telemetry.facts import Context, Event, Fact, Rank, Rejected, Request, Seen
+from telemetry.facts import Context, Event, Fact, Rank, Rejected, Request, Rollup, Seen
 from telemetry.store.identity import content_key, digest, fact_key
 from telemetry.store.merge import absorb
 
@@ -23,12 +23,14 @@ class Batch:
         self.requests: dict[tuple[str, str | None, Context], Request] = {}
         self.rows: dict[type[Fact], list[Row]] = defaultdict(list)
         self.unnumbered_events: list[Row] = []
+        self.unplaced_rollups: list[tuple[int, Rollup]] = []  # with their lines
         self.unnumbered_rejects: list[Row] = []
         self.rejects: list[Row] = []
         self.lines_before = 0
 
     def __len__(self) -> int:
-        return len(self.requests) + sum(map(len, self.rows.values())) + len(self.unnumbered_events) + self.rejected
+        held = (self.requests, *self.rows.values(), self.unnumbered_events, self.unplaced_rollups)
+        return sum(map(len, held)) + self.rejected
 
     def __bool__(self) -> bool:
         return bool(self.spans or self.rejected)
@@ -49,6 +51,8 @@ class Batch:
                     at_us = None
             elif type(fact) is Event and fact.id is None:
                 self.unnumbered_events.append((*astuple(fact), content_key(record, at_us)))
+            elif type(fact) is Rollup and fact.position is None:
+                self.unplaced_rollups.append((line, fact))
             elif type(fact) is Rejected:
                 self.rejects.append((line, fact.cause, digest(fact.id)))
                 continue
@@ -62,6 +66,11 @@ class Batch:
                     span[1] = at_us
                 elif at_us < span[0]:
                     span[0] = at_us
+
+    def placed_rollups(self) -> list[Row]:
+        """The rows of the rollups that their lines order, once `lines_before` is known."""
+        placed = (replace(rollup, position=line + self.lines_before) for line, rollup in self.unplaced_rollups)
+        return [(*astuple(rollup), fact_key(rollup, b"")) for rollup in placed]
 
     def reject(self, line: int, cause: str, record: bytes) -> None:
         """Notes a broken record. Only a hash of it is kept."""

@@ -43,6 +43,8 @@ class Transaction:
             self._contexts.label(list(ids.values()), file, labels)
         for kind, rows in batch.rows.items():
             self._insert(kind, rows, ids, bool(labels))
+        if batch.unplaced_rollups:
+            self._insert(Rollup, batch.placed_rollups(), ids, bool(labels))
         if batch.unnumbered_events:
             events = occurrences.numbered(self.connection, batch.unnumbered_events, scope or file)
             self._insert(Event, events, ids, bool(labels))

@@ -64,7 +64,7 @@ def _of_store(store: StoreView) -> Iterator[Metric]:
     yield _gauge("stored_rows", "Rows in the store.", "table", {table: store.count(table) for table in _TABLES})
     times = [
         ("last_ingest", "When the store was last fed.", store.last_ingest_us),
-        ("data_through", "The time of the newest record.", store.latest_us),
+        ("data_through", "The time of the newest record.", store.through_us()),
     ]
     for name, meaning, us in times:
         yield GaugeMetricFamily(f"telemetry_{name}_timestamp_seconds", meaning, us and us / 1e6)

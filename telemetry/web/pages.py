@@ -52,7 +52,7 @@ def ticket(asked: Asked) -> Parts:
         "phases": Question("spend", ["phase"], only),
         "sessions": Question("spend", ["session", "agent"], only, remarks=False),
     }
-    return side_by_side(lambda: together(asked, questions, ticket=key or None), lambda: _bars(asked, ticket=key))
+    return side_by_side(lambda: together(asked, questions, ticket=key), lambda: _bars(asked, ticket=key))
 
 
 def statement(asked: Asked) -> Parts:

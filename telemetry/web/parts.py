@@ -21,7 +21,7 @@ def together(
     asked: Asked, questions: dict[str, Question], window: Window | None = None, ticket: str | None = None
 ) -> Parts:
     with engine_for(asked.workspace, window or asked.window, questions) as engine:
-        engine.placeholders.ticket = ticket
+        engine.placeholders.focus_on("ticket", [ticket] if ticket else [])
         return run_reports(engine, questions)
 
 

@@ -106,6 +106,16 @@ def test_data_age_is_that_of_the_newest_record(fleet, check):
     assert check(now="2026-06-17T12:00:01Z").brief == [(ALL, 7201, "failed")]
 
 
+def test_a_record_from_the_future_hides_no_staleness(fleet, check):
+    fleet.configure('[checks]\nmax_data_age = "2h"')
+    fleet.store(spend(1, -30 * DAY))
+    assert check().rows[0]["status"] == "failed"
+    fleet.store(spend(2, 9 * HOUR), spend(3, 3 * HOUR))
+    assert check().brief == [(ALL, 10_800, "failed")]
+    fleet.store(spend(4, -MINUTE))  # a clock that is a little fast
+    assert check().brief == [(ALL, 0, "ok")]
+
+
 def test_slow_phases_and_merges_and_old_pull_requests(fleet, check):
     for ticket, minutes, ago in [("PAY-1", 10, DAY), ("PAY-2", 60, DAY), ("PAY-3", 900, 9 * DAY)]:
         fleet.store(status("implementing", ago, ticket), status("done", ago - minutes * MINUTE, ticket))

@@ -39,9 +39,8 @@ def test_without_the_last_usage_the_rise_counts():
     assert [request.output_tokens for request in found] == [100, 300, 200]
 
 
-@pytest.mark.parametrize("step", [1, -1])
-def test_a_turn_with_records_takes_only_those(step):
-    turn = [codex_count(1), codex_record("resp_1"), codex_record("resp_2", requests=5)][::step]
+def test_counts_that_follow_a_record_of_their_turn_are_not_stored():
+    turn = [codex_record("resp_1"), codex_count(1), codex_record("resp_2", requests=5)]
     found = requests(*turn, codex_line("turn_context", turn_id="k2"), codex_count(2))
     assert sorted(request.id for request in found) == ["codex:k2:6000:4000:200", "resp_1", "resp_2"]
 

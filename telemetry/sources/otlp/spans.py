@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from telemetry.facts import Fact, Seen
+from telemetry.facts import Fact, Seen, SessionMark
 from telemetry.sources.otlp.attributes import attributes_of, nanos_to_micros, word
 from telemetry.sources.otlp.sender import CLAUDE, CODEX, Sender
 from telemetry.sources.otlp.usage import claude_request, gen_ai_request
 
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
+_UNJOINED = "claude-span"
 
 
 def read_span(span: Any, sender: Sender) -> list[Fact]:
@@ -21,6 +22,9 @@ def read_span(span: Any, sender: Sender) -> list[Fact]:
         # Its `api_request` event says the same, and only the request id can join the two.
         if request_id := word(own, "request_id", "gen_ai.response.id"):
             request = claude_request(own | {"request_id": request_id}, context, at_us)
+        elif context.session and (request := claude_request(own, context, at_us)):
+            request.id, request.alias = f"{request.id}:{_hex(span.span_id)}", _UNJOINED
+            return [request, SessionMark(context, None, "stand-in", id=_UNJOINED)]
     elif own.get("gen_ai.operation.name") in _MODEL_CALLS:
         span_id = f"otel:{_hex(span.trace_id)}:{_hex(span.span_id)}" if span.span_id else None
         request = gen_ai_request(own, context, at_us, span_id)
