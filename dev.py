@@ -99,8 +99,8 @@ def main() -> None:
     chores = {chore.__name__: chore for chore in (demo, test, spark, lint, wheel)}
     if len(sys.argv) < 2 or sys.argv[1] not in chores:
         sys.exit(__doc__)
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("telemetry needs Python 3.11 or later. Run this again with a newer one.")
+    if sys.version_info < (3, 15):
+        sys.exit("telemetry needs Python 3.15 or later. Run this again with a newer one.")
     try:
         chores[sys.argv[1]](*sys.argv[2:])
     except subprocess.CalledProcessError as failure:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-Command = Sequence[str | Path]
+type Command = Sequence[str | Path]
 
 
 class BenchmarkError(Exception):

@@ -7,7 +7,7 @@ from benchmarks.bench import Store
 from benchmarks.inputs.fleet import MEASURES
 from benchmarks.processes import BenchmarkError, Run
 
-Truth = dict[str, Any]
+type Truth = dict[str, Any]
 
 _TOKENS = MEASURES[:4]
 _PEER_TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 SCHEMA_VERSION = 1
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 class Remark(Struct, frozen=True):
@@ -30,7 +30,7 @@ class Answer(Struct, kw_only=True):
     total: Row | None = None
     left_out: int = 0  # rows past a report's limit, which the total still covers
 
-    def cut(self, limit: int | None) -> "Answer":
+    def cut(self, limit: int | None) -> Answer:
         """The first rows, with a remark if there were more."""
         if limit is None or len(self.rows) <= limit:
             return self

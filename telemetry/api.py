@@ -207,7 +207,7 @@ def _frame(answer: Answer) -> pd.DataFrame:
     return frame
 
 
-def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
+def _column(name: str, values: list[Any]) -> pd.Series[Any]:
     """Counts stay whole beside unknowns, times carry their zone, and a measure is numeric even if all unknown."""
     kinds = {type(value) for value in values if value is not None}
     if kinds == {datetime} or (not kinds and name.endswith("_at")):

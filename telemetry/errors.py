@@ -1,6 +1,7 @@
 """The failures that are expected: those that stop a command, and one that costs a record."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class TelemetryError(Exception):
@@ -21,8 +22,6 @@ class BadRecordError(ValueError):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to a mistyped word, or nothing if none is near."""
-    from difflib import get_close_matches
-
     by_folded = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word.lower(), by_folded, n=1)
     return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+lazy from alembic import op
+
 revision = "0001"
 down_revision = None
 
@@ -179,7 +181,5 @@ def statements() -> Iterator[str]:
 
 
 def upgrade() -> None:
-    from alembic import op
-
     for statement in statements():
         op.execute(statement)

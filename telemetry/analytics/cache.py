@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 from zlib import crc32
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 
@@ -38,7 +39,7 @@ class Cache:
             return no_rows(feed.columns)
         try:
             files = self._refresh(feed, chunks)
-        except (OSError, duckdb.IOException):  # a read-only folder or a full disk
+        except OSError, duckdb.IOException:  # a read-only folder or a full disk
             return self._in_memory(feed, chunks)
         return self._select(files)
 
@@ -135,8 +136,6 @@ def _side_by_side(build: Callable[[Chunk], str], chunks: list[Chunk]) -> list[st
     """SQLite reads one chunk while DuckDB writes others."""
     if len(chunks) < 2:
         return list(map(build, chunks))
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(3) as threads:
         return list(threads.map(build, chunks))
 

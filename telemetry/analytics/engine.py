@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any, Self
+lazy import tempfile
 
 import duckdb
 
@@ -95,8 +96,6 @@ class Engine:
 
     def allow_spilling(self) -> None:
         """Lets work that outgrows the memory use a private folder, which lasts as long as the engine."""
-        import tempfile
-
         if not self._spills:
             folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="telemetry-"))
             self._resources.callback(self.duck.close)  # before its folder goes
@@ -112,7 +111,7 @@ class Engine:
         return self.cache.select(feed, self.store.chunks[feed.table])
 
 
-EngineMaker = Callable[[Workspace, Window, Collection[str] | None], Engine]
+type EngineMaker = Callable[[Workspace, Window, Collection[str] | None], Engine]
 
 
 def _take_rows(result: duckdb.DuckDBPyConnection, limit: int | None) -> list[tuple[Any, ...]]:

@@ -21,7 +21,7 @@ from telemetry.errors import TelemetryError
 
 BATCH = 2_000
 
-Position = tuple[int, ...]  # the last row id that was seen of each kind
+type Position = tuple[int, ...]  # the last row id that was seen of each kind
 
 
 class _Kind(NamedTuple):
@@ -93,7 +93,7 @@ def position_text(position: Iterable[int]) -> str:
 def read_after(store: StoreView, clock: Window, start: Position, wanted: Interest) -> tuple[list[Row], Position]:
     """A batch of records, each with the position just after it as its `id`, and the position that was reached."""
     ends = present(store.connection)
-    position, found = list(map(min, start, ends)), []  # a store that was replaced may end before `start`
+    position, found = list(map(min, start, ends, strict=True)), []  # a store that was replaced may end before `start`
     for index, kind in enumerate(_KINDS):
         if wanted.kinds and kind not in wanted.kinds:
             position[index] = ends[index]

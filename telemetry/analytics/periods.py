@@ -14,7 +14,7 @@ from telemetry.config.units import duration_seconds, find_zone
 from telemetry.errors import TelemetryError
 
 Unit = Literal["day", "week", "month"]
-When = str | date | None
+type When = str | date | None
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -41,7 +41,7 @@ class Period(Struct, frozen=True, order=True):
     first: date
 
     @classmethod
-    def containing(cls, unit: Unit, day: date) -> "Period":
+    def containing(cls, unit: Unit, day: date) -> Period:
         days_in = {"day": 0, "week": day.weekday(), "month": day.day - 1}[unit]
         return cls(unit, day - timedelta(days_in))
 
@@ -50,10 +50,10 @@ class Period(Struct, frozen=True, order=True):
         """`2026-07-01`, `2026-W27` or `2026-07`."""
         return self.first.strftime({"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}[self.unit])
 
-    def next(self) -> "Period":
+    def next(self) -> Period:
         return self.containing(self.unit, self.first + timedelta({"day": 1, "week": 7, "month": 31}[self.unit]))
 
-    def previous(self) -> "Period":
+    def previous(self) -> Period:
         return self.containing(self.unit, self.first - timedelta(1))
 
 
@@ -72,11 +72,11 @@ class Window(Struct, frozen=True):
     def day_of(self, us: int) -> date:
         return to_datetime(us).astimezone(self.zone).date()
 
-    def over(self, period: Period) -> "Window":
+    def over(self, period: Period) -> Window:
         """The window of a period, in this zone and by this clock."""
         return self._between(period.first, period.next().first)
 
-    def previous(self) -> "Window":
+    def previous(self) -> Window:
         """The month before a month, as many days before whole days (so a week before a week), else an equal span."""
         if self.since_us is None:
             raise TelemetryError("All history has no period before it. Give --since, such as --since 7d.")
@@ -96,7 +96,7 @@ class Window(Struct, frozen=True):
         since, until = (None if us is None else to_datetime(us) for us in (self.since_us, self.until_us))
         return {"since": since, "until": until, "tz": self.zone.key}
 
-    def _between(self, first: date, end: date) -> "Window":
+    def _between(self, first: date, end: date) -> Window:
         return replace(self, since_us=start_of(first, self.zone), until_us=start_of(end, self.zone))
 
 
@@ -158,7 +158,7 @@ def _bounds(option: str, value: str | date, clock: Window) -> tuple[int, int]:
         start, end = _span(text, clock)
         for us in (start, end):
             clock.day_of(us)  # raises for a time that the calendar cannot hold
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise TelemetryError(f"{option}: {text!r} is not a time. {_FORMS}") from None
     return start, end
 

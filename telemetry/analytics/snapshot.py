@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+lazy import psutil
+
 from telemetry.answers import Remark
 from telemetry.config import Workspace
 from telemetry.store.chunks import all_chunks
@@ -85,8 +87,6 @@ class StoreView:
         return {row[0] for row in self.connection.execute("select distinct pid from run_marks where pid is not null")}
 
     def gone_pids(self) -> list[int]:
-        import psutil
-
         return sorted(self.stated_pids() - set(psutil.pids()))
 
     def remarks(self, now_us: int) -> list[Remark]:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+lazy import httpx2
+lazy from filelock import FileLock
 
 from telemetry.answers import SCHEMA_VERSION, Answer, Remark, Row
 from telemetry.config import Workspace
@@ -35,8 +37,6 @@ def send_alerts(workspace: Workspace, answer: Answer, describe: Callable[[Row], 
     url = os.environ.get(VARIABLE, "").strip() or workspace.config.webhook
     if not url:
         return []
-    from filelock import FileLock
-
     path = Path(f"{workspace.db.resolve()}-alerts")
     try:
         with FileLock(f"{path}-lock", timeout=6 * _TIMEOUT_SECONDS, mode=0o600):
@@ -86,8 +86,6 @@ def _message(alerts: list[Row], describe: Callable[[Row], str]) -> Row:
 
 def _post(url: str, message: Row) -> str | None:
     """What went wrong, in words that quote neither the address nor the reply."""
-    import httpx2
-
     body, headers = msgspec.json.encode(message), {"Content-Type": "application/json"}
     try:
         with httpx2.stream(

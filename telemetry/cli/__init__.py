@@ -1,7 +1,7 @@
 """The `telemetry` command. A subcommand is a function, or a `typer.Typer` of several, and one line in `COMMANDS`.
 
 `cli/report.py` is the model. Every command gets `--db` and `--config` without declaring them, fails by raising
-`TelemetryError`, and exits 1 by raising `typer.Exit(1)`. `--help` imports them all, so each imports late.
+`TelemetryError`, and exits 1 by raising `typer.Exit(1)`. `--help` imports them all, so their imports are lazy.
 """
 
 import gc
@@ -9,6 +9,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+
+lazy from telemetry.cli.dispatch import run_command
+lazy from telemetry.cli.failures import fail
 
 COMMANDS = {
     "ingest": "telemetry.cli.ingest:ingest",
@@ -30,7 +33,7 @@ COMMANDS = {
 
 def main() -> None:
     """Runs as a process of its own."""
-    # Imports make many objects and no garbage, so the default of 700 collects dozens of times for nothing.
+    # Imports make many objects and no garbage, so the default threshold collects many times for nothing.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -43,12 +46,8 @@ def main() -> None:
 def run(args: Sequence[str]) -> int:
     """Runs one command line and returns its exit status."""
     try:
-        from telemetry.cli.dispatch import dispatch
-
-        return dispatch(COMMANDS, list(args))
+        return run_command(COMMANDS, list(args))
     except (Exception, KeyboardInterrupt) as problem:
         if os.environ.get("TELEMETRY_DEBUG"):
             raise
-        from telemetry.cli.failures import fail
-
         return fail(problem)

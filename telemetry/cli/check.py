@@ -8,6 +8,8 @@ from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.outputs.checks import describe, readable
 from telemetry.outputs.printing import show
+lazy from telemetry.checks.run import has_passed, run_checks
+lazy from telemetry.checks.webhook import send_alerts
 
 
 def check(
@@ -22,9 +24,6 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Run the config's budgets and health rules. Exit 1 if any fails."""
-    from telemetry.checks.run import has_passed, run_checks
-    from telemetry.checks.webhook import send_alerts
-
     workspace, output = options.workspace(ctx), options.chosen(output, as_json)
     answer = run_checks(workspace, parse_window(workspace.config, tz=tz, now=now), period)
     if not no_webhook:

@@ -7,6 +7,9 @@ import typer
 from telemetry.analytics.periods import parse_period, parse_window
 from telemetry.cli import options
 from telemetry.outputs.printing import show_remarks, write
+lazy from telemetry.outputs.statements import render_statement
+lazy from telemetry.statements.closing import close_week
+lazy from telemetry.statements.rows import to_answer
 
 
 def close(
@@ -21,10 +24,6 @@ def close(
     as_json: options.Json = False,
 ) -> None:
     """Freeze a week's statement for good. Later changes become corrections."""
-    from telemetry.outputs.statements import render_statement
-    from telemetry.statements.closing import close_week
-    from telemetry.statements.rows import to_answer
-
     workspace = options.workspace(ctx)
     clock = parse_window(workspace.config, tz=tz, now=now)
     answer = to_answer(close_week(workspace, parse_period("week", week, clock.today), clock, force))

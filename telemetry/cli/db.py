@@ -9,31 +9,32 @@ import typer
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.outputs.printing import say, show
+lazy from telemetry.statements.reprice import reprice
+lazy from telemetry.upkeep.copies import backup, upgrade
+lazy from telemetry.upkeep.merge import merge
+lazy from telemetry.upkeep.prune import prune
+lazy from telemetry.upkeep.verify import is_sound, verify
 
 db = typer.Typer(help="Look after the store.", no_args_is_help=False)
 
 
-@db.command()
-def upgrade(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
+@db.command("upgrade")
+def upgrade_command(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
     """Bring the store to this release's schema after a backup, or create it. Any other command upgrades too."""
-    from telemetry.upkeep.copies import upgrade
-
     show(upgrade(options.workspace(ctx)), options.chosen(output, as_json))
 
 
-@db.command()
-def verify(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
+@db.command("verify")
+def verify_command(ctx: typer.Context, output: options.Output = "table", as_json: options.Json = False) -> None:
     """Check the file, and that everything derived agrees with the facts. Exit 1 on a fault."""
-    from telemetry.upkeep.verify import is_sound, verify
-
     answer = verify(options.workspace(ctx))
     show(answer, options.chosen(output, as_json))
     if not is_sound(answer):
         raise typer.Exit(1)
 
 
-@db.command()
-def backup(
+@db.command("backup")
+def backup_command(
     ctx: typer.Context,
     file: Annotated[str, typer.Argument(metavar="FILE", help="Where the copy goes.")],
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
@@ -41,13 +42,11 @@ def backup(
     as_json: options.Json = False,
 ) -> None:
     """Copy the store to one file, even while others write to it."""
-    from telemetry.upkeep.copies import backup
-
     show(backup(options.workspace(ctx), Path(file).expanduser(), force), options.chosen(output, as_json))
 
 
-@db.command()
-def merge(
+@db.command("merge")
+def merge_command(
     ctx: typer.Context,
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Other stores. They are only read.")],
     skip_closed_weeks: Annotated[
@@ -57,14 +56,12 @@ def merge(
     as_json: options.Json = False,
 ) -> None:
     """Fold other stores into this one. What several of them hold counts once."""
-    from telemetry.upkeep.merge import merge
-
     answer = merge(options.workspace(ctx), [Path(file).expanduser() for file in files], skip_closed_weeks)
     show(answer, options.chosen(output, as_json))
 
 
-@db.command()
-def prune(
+@db.command("prune")
+def prune_command(
     ctx: typer.Context,
     before: Annotated[
         str | None, typer.Option(metavar="TIME", help="The cut-off: an instant, a date or an age. Default: 90d.")
@@ -76,8 +73,6 @@ def prune(
     as_json: options.Json = False,
 ) -> None:
     """Drop old heartbeats, payloads and vitals for good. Spend, visits and pull requests stay as they are."""
-    from telemetry.upkeep.prune import prune
-
     workspace = options.workspace(ctx)
     answer = prune(workspace, parse_window(workspace.config, tz=tz, now=now), before, dry_run)
     show(answer, options.chosen(output, as_json))
@@ -85,8 +80,8 @@ def prune(
     say(f"Cut-off: {answer.params['before']:%Y-%m-%d %H:%M} UTC. {result}")
 
 
-@db.command()
-def reprice(
+@db.command("reprice")
+def reprice_command(
     ctx: typer.Context,
     apply: Annotated[bool, typer.Option("--apply", help="Make the change, without asking.")] = False,
     tz: options.Zone = None,
@@ -94,8 +89,6 @@ def reprice(
     as_json: options.Json = False,
 ) -> None:
     """Show what today's list prices would move, and with --apply move it."""
-    from telemetry.statements.reprice import reprice
-
     workspace, output = options.workspace(ctx), options.chosen(output, as_json)
     window = parse_window(workspace.config, tz=tz)
     answer = reprice(workspace, window, apply)

@@ -1,5 +1,8 @@
 """`telemetry demo`."""
 
+lazy from filelock import FileLock
+lazy from platformdirs import user_cache_path
+
 from telemetry.analytics.periods import Window, parse_window, to_datetime
 from telemetry.answers import SCHEMA_VERSION
 from telemetry.cli import options
@@ -7,17 +10,14 @@ from telemetry.config import Config, Workspace
 from telemetry.config.workspace import APPLICATION
 from telemetry.outputs.data import envelope, to_json
 from telemetry.outputs.printing import Format, render, say, write
+lazy from telemetry.analytics.reports import run_report
+lazy from telemetry.demo import build
 
 REPORTS = ("phases", "merge-latency", "spend")
 
 
 def demo(now: options.Now = None, output: options.Output = "table", as_json: options.Json = False) -> None:
     """Read an invented fleet into a store of its own, and show the three main reports."""
-    from filelock import FileLock
-    from platformdirs import user_cache_path
-
-    from telemetry.demo import build
-
     window = parse_window(Config(), now=now)
     folder = user_cache_path(APPLICATION, appauthor=False) / "demo"
     with FileLock(folder / "building.lock"):
@@ -28,8 +28,6 @@ def demo(now: options.Now = None, output: options.Output = "table", as_json: opt
 
 
 def _reports(workspace: Workspace, window: Window, output: Format) -> str:
-    from telemetry.analytics.reports import run_report
-
     answers = [run_report(workspace, name, window) for name in REPORTS]
     if output != "json":
         return "\n".join(render(answer, output) for answer in answers)

@@ -15,7 +15,7 @@ from telemetry.cli import options
 from telemetry.errors import suggest
 
 
-def dispatch(commands: Mapping[str, str], args: list[str]) -> int:
+def run_command(commands: Mapping[str, str], args: list[str]) -> int:
     root = build_root(commands)
     try:
         with root.make_context("telemetry", args) as ctx:
@@ -25,7 +25,7 @@ def dispatch(commands: Mapping[str, str], args: list[str]) -> int:
     return 0
 
 
-def build_root(commands: Mapping[str, str]) -> "Root":
+def build_root(commands: Mapping[str, str]) -> Root:
     app = _new_app()
     app.callback(cls=Root, invoke_without_command=True, subcommand_metavar="[COMMAND]")(
         resolve_name("telemetry.cli.summary:summary")

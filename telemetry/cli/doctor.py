@@ -1,7 +1,7 @@
 """`telemetry doctor`."""
 
 from datetime import tzinfo
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,9 +12,7 @@ from telemetry.outputs.cells import cell, heading, printable
 from telemetry.outputs.data import to_json
 from telemetry.outputs.printing import write
 from telemetry.outputs.tables import grid
-
-if TYPE_CHECKING:
-    from telemetry.doctor import Diagnosis
+lazy from telemetry.doctor import Diagnosis, diagnose
 
 SHOWN_CAUSES = 20
 
@@ -27,8 +25,6 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Say what is found and flowing, and what to do next."""
-    from telemetry.doctor import diagnose
-
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, tz=tz, now=now)
     diagnosis = diagnose(workspace, window)
@@ -36,7 +32,7 @@ def doctor(
     write(to_json(diagnosis) if as_json else "\n\n".join(_sections(diagnosis, window.zone)) + "\n")
 
 
-def _sections(found: "Diagnosis", zone: tzinfo) -> list[str]:
+def _sections(found: Diagnosis, zone: tzinfo) -> list[str]:
     fed = f"{cell('last_at', found.last_ingest_at, zone)} ({zone})" if found.last_ingest_at else "never"
     facts = {"Store": found.db, "Config": found.config or "none", "Last ingest": fed}
     sections = [

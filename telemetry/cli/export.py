@@ -9,6 +9,8 @@ from telemetry.analytics.periods import parse_week_or_month, parse_window
 from telemetry.cli import options
 from telemetry.errors import TelemetryError
 from telemetry.outputs.printing import say, show_remarks, write
+lazy from telemetry.outputs import statements
+lazy from telemetry.statements.cents import parse_invoice
 
 
 def export(
@@ -33,9 +35,6 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a week's or a month's cost statement."""
-    from telemetry.outputs import statements
-    from telemetry.statements.cents import parse_invoice
-
     workspace = options.workspace(ctx)
     clock = parse_window(workspace.config, tz=tz, now=now)
     period = parse_week_or_month(week, month, clock.today)

@@ -5,17 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich import progress
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bar
 
 from telemetry.cli import options
 from telemetry.outputs.printing import say, show_remarks, show_result
-
-if TYPE_CHECKING:
-    from rich.progress import Progress as Bar
-
-    from telemetry.ingest.result import IngestResult, Progress
+lazy from telemetry.ingest import run
+lazy from telemetry.ingest import watch as watching
+lazy from telemetry.ingest.result import IngestResult, Progress
 
 
 def ingest(
@@ -36,12 +37,8 @@ def ingest(
     as_json: options.Json = False,
 ) -> None:
     """Read what is new in agents' and orchestrators' files."""
-    from telemetry.ingest import run
-
     workspace, labels = options.workspace(ctx), dict(options.pairs("--label", label)) or None
     if watch:
-        from telemetry.ingest import watch as watching
-
         for ending in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
             signal.signal(ending, signal.default_int_handler)
         result = watching.watch(workspace, paths or (), labels, say)
@@ -55,15 +52,12 @@ def ingest(
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress | None"]:
+def progress_bar() -> Iterator[Progress | None]:
     """On a terminal, a bar that appears once there is something to read."""
     with ExitStack() as stack:
 
         @cache
-        def bar() -> "Bar":
-            from rich import progress
-            from rich.console import Console
-
+        def bar() -> Bar:
             columns = "Reading", progress.BarColumn(), progress.DownloadColumn(), progress.TimeRemainingColumn()
             started = stack.enter_context(progress.Progress(*columns, console=Console(stderr=True), transient=True))
             started.add_task("")
@@ -75,6 +69,6 @@ def progress_bar() -> Iterator["Progress | None"]:
         yield advance if sys.stderr.isatty() else None
 
 
-def _as_text(result: "IngestResult") -> str:
+def _as_text(result: IngestResult) -> str:
     skipped = f", plus {result.skipped:,} of no known kind" if result.skipped else ""
     return f"Files: {result.files:,}{skipped}. Rows added: {result.added:,}. Rejected: {result.rejected:,}."

@@ -6,6 +6,7 @@ import typer
 
 from telemetry.cli import options
 from telemetry.outputs.printing import show_result
+lazy from telemetry.lake import publishing
 
 
 def publish(
@@ -16,8 +17,6 @@ def publish(
     as_json: options.Json = False,
 ) -> None:
     """Add what is new in the store to a lake of Parquet files, which many machines can share."""
-    from telemetry.lake import publishing
-
     result = publishing.publish(options.workspace(ctx), lake, compact)
     text = f"Rows added: {result.rows:,}. Files added: {result.files:,}."
     if compact:

@@ -2,15 +2,15 @@
 
 import signal
 import threading
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from telemetry.cli import options
 from telemetry.outputs.printing import Format, say, show_result
-
-if TYPE_CHECKING:
-    from telemetry.pull.journal import PullResult
+lazy from telemetry.pull.github import pull_github
+lazy from telemetry.pull.journal import PullResult
+lazy from telemetry.pull.orca import pull_sessions, watch_sessions
 
 pull = typer.Typer(help="Read sessions or pull requests from an HTTP API.", no_args_is_help=False)
 
@@ -29,8 +29,6 @@ def sessions(
     output: options.Output = "table",
     as_json: options.Json = False,
 ) -> None:
-    from telemetry.pull.orca import pull_sessions, watch_sessions
-
     workspace, source = options.workspace(ctx), str(ctx.command.name)
     if watch:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -49,13 +47,11 @@ def github(
     as_json: options.Json = False,
 ) -> None:
     """Read pull requests and their reviews, with GH_TOKEN or GITHUB_TOKEN."""
-    from telemetry.pull.github import pull_github
-
     result = pull_github(options.workspace(ctx), repos, reviews, say)
     _show(result, "pull requests", options.chosen(output, as_json))
 
 
-def _show(result: "PullResult", what: str, output: Format) -> None:
+def _show(result: PullResult, what: str, output: Format) -> None:
     show_result(result, f"{what.capitalize()} listed: {result.listed:,}. Rows added: {result.added:,}.", output)
     if result.rejected:
         say(f"Records rejected: {result.rejected:,}. `telemetry sql 'select * from rejects'` says why.")

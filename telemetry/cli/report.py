@@ -11,6 +11,10 @@ from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 from telemetry.lake import engine_maker
 from telemetry.outputs.printing import Format, show, show_remarks, write
+lazy from telemetry.analytics.reports import list_reports, run_report
+lazy from telemetry.cli.ingest import progress_bar
+lazy from telemetry.ingest.run import ingest
+lazy from telemetry.outputs.html import to_html
 
 
 def report(
@@ -42,8 +46,6 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Run a report, such as spend or phases, or list them all."""
-    from telemetry.analytics.reports import list_reports, run_report
-
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, since, until, tz, now)
     filters = options.pairs("--where", where)
@@ -70,16 +72,11 @@ def report(
     if output != "html" or as_json:
         show(answer, "json" if output == "html" else options.chosen(output, as_json))
     else:
-        from telemetry.outputs.html import to_html
-
         write(to_html(answer))
         show_remarks(answer.remarks)
 
 
 def _ingest(workspace: Workspace) -> None:
-    from telemetry.cli.ingest import progress_bar
-    from telemetry.ingest.run import ingest
-
     with progress_bar() as progress:
         result = ingest(workspace, (), None, progress)
     show_remarks(result.remarks)

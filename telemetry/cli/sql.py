@@ -13,6 +13,7 @@ from telemetry.config.loading import read_text
 from telemetry.errors import TelemetryError
 from telemetry.lake import engine_maker
 from telemetry.outputs.printing import show
+lazy from telemetry.analytics.adhoc import describe_views, run_sql
 
 
 def sql(
@@ -39,8 +40,6 @@ def sql(
     """
     if (query is not None) + (file is not None) + schema != 1:
         raise TelemetryError("Give exactly one of a query in quotes, -f FILE, or --schema to list the views.")
-    from telemetry.analytics.adhoc import describe_views, run_sql
-
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, since, until, tz, now)
     if file is not None:

@@ -1,6 +1,7 @@
 """`telemetry` by itself."""
 
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -8,12 +9,11 @@ from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.outputs.printing import show_remarks, write
 from telemetry.outputs.summary import render_summary
+lazy from telemetry.analytics.summary import summarise
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         write(f"telemetry {version('agent-telemetry')}\n")
         raise typer.Exit
 
@@ -35,8 +35,6 @@ def summary(
     """
     if ctx.invoked_subcommand:
         return
-    from telemetry.analytics.summary import summarise
-
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, tz=tz, now=now)
     found = summarise(workspace, limit, window)

@@ -8,6 +8,8 @@ from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
 from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.outputs.printing import show, show_remarks, terminal_width, write
+lazy from telemetry.analytics.timeline import ticket_timeline
+lazy from telemetry.outputs.gantt import to_gantt
 
 _PIPED_WIDTH = 100
 
@@ -23,9 +25,6 @@ def timeline(
     as_json: options.Json = False,
 ) -> None:
     """Draw a ticket's phases, pull requests and cost as a Gantt chart."""
-    from telemetry.analytics.timeline import ticket_timeline
-    from telemetry.outputs.gantt import to_gantt
-
     workspace = options.workspace(ctx)
     with killed_by_ctrl_c():
         answer = ticket_timeline(workspace, parse_window(workspace.config, since, until, tz, now), ticket)

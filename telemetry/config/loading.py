@@ -6,6 +6,7 @@ import re
 from functools import partial
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 import msgspec
 
@@ -47,8 +48,6 @@ def load(path: Path) -> Config:
     text = read_text(path, "the config")
     if not text:
         return Config()
-    import tomllib
-
     try:
         document = tomllib.loads(text)
         _widen_matches(document)

@@ -3,6 +3,8 @@
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
+lazy from tzlocal import get_localzone
+
 from telemetry.errors import suggest
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -20,11 +22,9 @@ def find_zone(name: str) -> ZoneInfo:
     """The zone of an IANA name in any letter case, or the machine's for `local`. Raises `ValueError`."""
     try:
         if name == "local":
-            from tzlocal import get_localzone
-
             return get_localzone()
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         known = {zone.lower(): zone for zone in available_timezones()}
     if name.lower() in known:
         return ZoneInfo(known[name.lower()])

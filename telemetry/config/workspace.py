@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from msgspec import Struct, field
+lazy from platformdirs import user_config_path, user_data_path
 
 from telemetry.config.loading import load
 from telemetry.config.schema import Config
@@ -11,7 +12,7 @@ from telemetry.config.schema import Config
 APPLICATION = "agent-telemetry"
 CONFIG_NAME = "telemetry.toml"
 
-AnyPath = str | os.PathLike[str]
+type AnyPath = str | os.PathLike[str]
 
 
 class Workspace(Struct, frozen=True):
@@ -41,15 +42,11 @@ def _named(path: AnyPath | None, variable: str) -> Path | None:
 
 
 def _usual_store() -> Path:
-    from platformdirs import user_data_path
-
     return user_data_path(APPLICATION, appauthor=False) / "telemetry.db"
 
 
 def _usual_config() -> Path | None:
     if os.path.exists(CONFIG_NAME):
         return Path(CONFIG_NAME).absolute()
-    from platformdirs import user_config_path
-
     path = user_config_path(APPLICATION, appauthor=False) / CONFIG_NAME
     return path if os.path.exists(path) else None

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import msgspec
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 

@@ -7,6 +7,7 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterator
+from compression import zstd
 from io import BufferedReader
 from itertools import islice
 from typing import Any
@@ -19,11 +20,6 @@ from telemetry.ingest.documents import NOT_JSON, mend, outline, split_documents,
 from telemetry.ingest.lines import CHUNK_BYTES, Block, Broken, read_chunks, split_lines
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.registry import parsers, recognise
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _GZIP_MAGIC, _ZSTD_MAGIC = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _HEAD_BYTES = 4096
@@ -46,7 +42,7 @@ def identify(file: BufferedReader, origin: Origin, limit: int = sys.maxsize) -> 
     compressed = stream is not file
     try:
         head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
-    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+    except EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError:
         return Content(None, iter(()), fault="its compressed data is damaged")
     if head and not head.startswith(b"{"):
         for kind in parsers().values():
@@ -97,7 +93,7 @@ def _until_damage(blocks: Iterator[Block]) -> Iterator[Block]:
             yield block
     except EOFError:
         yield Block([], (), broken=[Broken(line + 1, "the file is cut short", at_end=True)])
-    except (gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+    except gzip.BadGzipFile, zlib.error, zstd.ZstdError:
         yield Block([], (), broken=[Broken(line + 1, "the compressed data is damaged")])
     except BadRecordError as error:
         yield Block([], (), broken=[Broken(line + 1, str(error))])

@@ -58,7 +58,7 @@ class Scan:
                 raise unreadable(str(place.path), error.strerror) from None
             self._note(path, error)
 
-    def absorb(self, later: "Scan") -> None:
+    def absorb(self, later: Scan) -> None:
         self.files |= later.files
         self.folders |= later.folders
         self.fenced |= later.fenced

@@ -32,7 +32,7 @@ _TOO_MANY_VALUES = re.compile(rb'(?:(?:[^",\[{]++|%b)*+[,\[{]){%d}+' % (_STRING.
 def is_json(record: bytes) -> bool:
     try:
         _validate(record)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return False
     return True
 
@@ -49,7 +49,7 @@ def outline(record: bytes) -> Any:
         record = _STRING.sub(lambda found: found[0] if found.end() - found.start() < MB else b'""', record)
     try:
         return msgspec.json.decode(record)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return None
 
 

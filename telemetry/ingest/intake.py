@@ -16,6 +16,8 @@ from telemetry.store.connect import BUSY_SECONDS
 from telemetry.store.cursors import Cursor
 from telemetry.store.transaction import Transaction
 from telemetry.store.writer import Writer
+lazy from telemetry.ingest.pool import reading_all
+lazy from telemetry.ingest.reader import check_kind
 
 COMMIT_SECONDS = 2
 
@@ -46,8 +48,6 @@ class Intake(ExitStack):
         """Refuses a file that was named by itself and cannot be read, or is of no known kind."""
         for file in files:
             if file.named and not self.is_current(file):
-                from telemetry.ingest.reader import check_kind
-
                 check_kind(file)
 
     def read(self, files: Collection[Found], progress: Progress | None = None) -> None:
@@ -55,8 +55,6 @@ class Intake(ExitStack):
         for _ in range(3):
             if not (jobs := self._plan(files)):
                 return
-            from telemetry.ingest.pool import reading_all
-
             with reading_all(jobs) as pieces:
                 files = self._store(_reported(pieces, jobs, progress) if progress else pieces)
 

@@ -91,7 +91,7 @@ def _receive(worker: Worker) -> Iterator[Piece | Failure]:
     try:
         while piece := pickle.load(worker.stdout):
             yield piece
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         raise _died(worker) from None
 
 

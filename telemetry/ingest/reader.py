@@ -49,7 +49,7 @@ def divide(job: Job) -> list[Job]:
     try:
         with open(job.file.path, "rb") as stream:
             return _Reading(job, stream).ranges()
-    except (OSError, TelemetryError, BadRecordError):
+    except OSError, TelemetryError, BadRecordError:
         return [job]  # reading it will say what is wrong
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from telemetry.answers import Remark
 
-Progress = Callable[[int, int], None]  # bytes read so far, and of how many
+type Progress = Callable[[int, int], None]  # bytes read so far, and of how many
 
 
 class IngestResult(Struct):

@@ -12,10 +12,11 @@ from telemetry.ingest.discovery import Scan, unreadable
 from telemetry.ingest.intake import Intake
 from telemetry.ingest.locations import Place, default_places, named_place
 from telemetry.ingest.result import IngestResult, Progress, unreadable_remarks
+lazy from telemetry.ingest.streams import read_stream
 
 STDIN = "-"
 
-Paths = Iterable[str | os.PathLike[str]]
+type Paths = Iterable[str | os.PathLike[str]]
 
 
 def ingest(
@@ -66,8 +67,6 @@ def summarise(intake: Intake, scan: Scan, streams: int = 0) -> IngestResult:
 
 
 def _read_stream(intake: Intake, path: str) -> None:
-    from telemetry.ingest.streams import read_stream
-
     try:
         if path == STDIN:
             read_stream(intake, sys.stdin.buffer, "<stdin>")

@@ -1,26 +1,20 @@
 """A lake of Parquet files that many stores publish to, and the engines that answer from it."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from telemetry.config.workspace import AnyPath
 from telemetry.errors import TelemetryError
+lazy from telemetry.analytics.engine import Engine, EngineMaker
+lazy from telemetry.lake.engine import LakeEngine
+lazy from telemetry.lake.places import place_at
 
-if TYPE_CHECKING:
-    from telemetry.analytics.engine import EngineMaker
 
-
-def engine_maker(lake: AnyPath | None, spark: str | None = None) -> "EngineMaker":
+def engine_maker(lake: AnyPath | None, spark: str | None = None) -> EngineMaker:
     """What answers: DuckDB from the store, DuckDB from a lake, or Spark from a lake."""
     if lake is None:
-        from telemetry.analytics.engine import Engine
-
         if spark is not None:
             raise TelemetryError("Spark reads a lake. Run `telemetry publish DIR`, then add --lake DIR.")
         return Engine
-    from telemetry.lake.engine import LakeEngine
-    from telemetry.lake.places import place_at
-
     if spark is None:
         return partial(LakeEngine, place_at(lake))
     try:

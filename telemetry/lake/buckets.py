@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+lazy from botocore.exceptions import BotoCoreError, ClientError
 
 from telemetry.config.workspace import APPLICATION
 from telemetry.errors import TelemetryError
@@ -69,8 +70,6 @@ class Bucket:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        from botocore.exceptions import BotoCoreError, ClientError
-
         try:
             yield
         except (OSError, BotoCoreError, ClientError) as error:

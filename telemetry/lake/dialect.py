@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.generators.spark import SparkGenerator
 from sqlglot.optimizer.qualify import qualify
 
-Schema = Mapping[str, Mapping[str, str]]  # each table's columns, with DuckDB's types
+type Schema = Mapping[str, Mapping[str, str]]  # each table's columns, with DuckDB's types
 
 # Spark's spelling of DuckDB's functions. `:a` and `:b` are the arguments.
 _FUNCTIONS = {

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from telemetry.config.workspace import AnyPath
 from telemetry.errors import TelemetryError
+lazy from telemetry.lake.buckets import Bucket
 
 
 class Place(Protocol):
@@ -34,8 +35,6 @@ def place_at(location: AnyPath) -> Place:
     if not text:
         raise TelemetryError("The lake's path is empty. Give a folder, or a URL such as s3://bucket/lake.")
     if "://" in text and not text.startswith("file://"):
-        from telemetry.lake.buckets import Bucket
-
         return Bucket(text.rstrip("/"))
     return Folder(Path(text.removeprefix("file://")).expanduser().resolve())
 

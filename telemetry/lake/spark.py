@@ -11,6 +11,7 @@ from typing import Any
 import duckdb
 from pyspark.errors import PySparkException
 from sqlglot.errors import SqlglotError
+lazy from py4j.protocol import Py4JError
 
 from telemetry.analytics import feeds, literals
 from telemetry.analytics.engine import distinct_names
@@ -59,7 +60,7 @@ class SparkEngine(LakeEngine):
                 *(f"cast(c{n} as timestamp_ntz)" if is_time else f"c{n}" for n, is_time in enumerate(times))
             )
             found = (frame if limit is None else frame.limit(limit)).collect()
-        return columns, [dict(zip(columns, map(_plain, row, times), strict=True)) for row in found]
+        return columns, [dict(zip(columns, map(_plain, row, times, strict=True), strict=True)) for row in found]
 
     def _define_files(self, name: str, files: list[str], columns: dict[str, str]) -> None:
         if not files:
@@ -94,8 +95,6 @@ def _plain(value: Any, is_time: bool) -> Any:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    from py4j.protocol import Py4JError
-
     try:
         yield
     except (PySparkException, Py4JError, SqlglotError) as error:

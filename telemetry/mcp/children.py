@@ -29,5 +29,5 @@ class Children:
                     return await to_process.run_sync(answer_in_json, question, cancellable=True, limiter=self._limiter)
         except TimeoutError:
             raise TelemetryError(f"The query ran for over {self._max_seconds:g} seconds. Narrow it down.") from None
-        except (anyio.BrokenWorkerProcess, MemoryError):
+        except anyio.BrokenWorkerProcess, MemoryError:
             raise TelemetryError("The query's process ended, perhaps for lack of memory. Narrow it down.") from None

@@ -13,7 +13,7 @@ from telemetry.outputs.data import envelope, to_json
 
 MAX_CHARACTERS = 1_000_000
 
-Question = Callable[[], Answer | dict[str, Any]]
+type Question = Callable[[], Answer | dict[str, Any]]
 
 
 def answer_in_json(question: Question) -> str:

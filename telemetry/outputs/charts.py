@@ -14,7 +14,7 @@ from telemetry.outputs.cells import cell, heading, is_number
 
 MAX_BARS, MAX_SERIES, MAX_PERIODS = 20, 10, 1_500
 
-Chart = dict[str, Any]
+type Chart = dict[str, Any]
 
 _SPREAD = ("p50_seconds", "p90_seconds", "max_seconds")
 _ADDITIVE = ("cost_usd", "saved_usd", "total_tokens", "total_seconds", "count", "calls")

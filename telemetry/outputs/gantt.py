@@ -11,8 +11,8 @@ from telemetry.outputs.axis import Axis
 from telemetry.outputs.cells import cell, duration, moment, printable
 from telemetry.outputs.tables import lay_out, zone_of
 
-Span = tuple[float, float]
-Columns = dict[str, list[str]]  # by heading: a text for each row, then one for the total
+type Span = tuple[float, float]
+type Columns = dict[str, list[str]]  # by heading: a text for each row, then one for the total
 
 _GAP = "  "
 _FOLD = "≈"

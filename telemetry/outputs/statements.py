@@ -16,6 +16,8 @@ from telemetry.outputs.data import envelope, to_json
 from telemetry.outputs.printing import render
 from telemetry.statements.ledger import draw_up
 from telemetry.statements.rows import to_answer
+lazy from telemetry.statements.focus import to_focus
+lazy from telemetry.statements.workbook import to_workbook
 
 Format = Literal["csv", "json", "xlsx", "focus", "table", "markdown"]
 
@@ -40,12 +42,8 @@ def export(
         statement = draw_up(store, period, clock)
         answer = to_answer(statement, detail, invoice_cents)
         if output == "xlsx":
-            from telemetry.statements.workbook import to_workbook
-
             return answer, to_workbook(statement, draw_up(store, period.previous(), clock), invoice_cents)
     if output == "focus":
-        from telemetry.statements.focus import to_focus
-
         charges = to_focus(statement, detail, invoice_cents)
         answer.remarks = charges.remarks
         return answer, render(charges, "csv").encode()

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from typing import Any
 
+lazy from tabulate import SEPARATING_LINE, tabulate
+
 from telemetry.answers import Answer, Row
 from telemetry.config.units import find_zone
 from telemetry.outputs.bars import with_bars
@@ -57,8 +59,6 @@ def grid(
     headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo, total: Sequence[str] = (), width: int | None = None
 ) -> str:
     """Aligned columns under their headings, with numbers to the right. Past `width`, headings take more lines."""
-    from tabulate import SEPARATING_LINE, tabulate
-
     lines: list[Any] = _cells(headings, rows, zone)
     for index in (index for index, column in enumerate(headings) if column in _PROSE):
         for line in lines:

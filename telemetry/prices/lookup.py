@@ -2,14 +2,14 @@
 
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from genai_prices.data_snapshot import get_snapshot
+lazy from genai_prices.types import ModelInfo
 
 from telemetry.prices import overrides
 from telemetry.prices.names import family_and_version, maker_of, parse_name, provider_of, undated
 from telemetry.prices.rates import Rates, Tariff
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo
 
 __all__ = ["provider_of", "tariff"]
 
@@ -41,9 +41,7 @@ def tariff(model: str, day: date, variant: str = "") -> Tariff | None:
 
 
 @lru_cache(maxsize=1024)
-def _find(plain: str) -> "ModelInfo | None":
-    from genai_prices.data_snapshot import get_snapshot
-
+def _find(plain: str) -> ModelInfo | None:
     try:
         _, entry = get_snapshot().find_provider_model(plain, None, maker_of(plain), None)
     except LookupError:
@@ -55,11 +53,11 @@ def _find(plain: str) -> "ModelInfo | None":
     return None if _varies_by_hour(entry) else entry
 
 
-def _varies_by_hour(entry: "ModelInfo") -> bool:
+def _varies_by_hour(entry: ModelInfo) -> bool:
     return isinstance(entry.prices, list) and any(hasattr(price.constraint, "start_time") for price in entry.prices)
 
 
-def _listed(entry: "ModelInfo", day: date, context: dict[str, str]) -> Tariff | None:
+def _listed(entry: ModelInfo, day: date, context: dict[str, str]) -> Tariff | None:
     """The library's rates, if they are per token and have one long tier at most."""
     price = entry.get_prices(datetime.combine(day, time(), UTC), context)
     if price.input_mtok is None or price.output_mtok is None:

@@ -21,7 +21,7 @@ LONGEST_WAIT_SECONDS = 120  # rather than wait longer, a pull stops and names th
 _DAY_SECONDS = 86_400
 _TIMEOUT = httpx2.Timeout(60, connect=10)
 
-Notify = Callable[[str], None]
+type Notify = Callable[[str], None]
 
 logging.getLogger("stamina").addHandler(logging.NullHandler())  # waits are told through `notify`
 
@@ -114,7 +114,7 @@ class Client:
     def body(self, response: httpx2.Response) -> Any:
         try:
             return decode(response.content)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self.unexpected() from None
 
     def unexpected(self) -> ApiError:

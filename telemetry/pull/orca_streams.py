@@ -15,11 +15,11 @@ from telemetry.sources.orca import DELETED
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 30.0
 _LARGEST_FRAME_BYTES = 32 * 2**20  # a frame may hold an image
 
-Frame = tuple[str, Any]  # a session's id and one of its events
+type Frame = tuple[str, Any]  # a session's id and one of its events
 
 
 class Follower(threading.Thread):
-    def __init__(self, api: SessionsApi, session_id: str, frames: "Queue[Frame]") -> None:
+    def __init__(self, api: SessionsApi, session_id: str, frames: Queue[Frame]) -> None:
         super().__init__(daemon=True)
         self._api, self._session_id, self._frames = api, session_id, frames
         self._ended = threading.Event()

@@ -40,7 +40,7 @@ class Usage(Struct, gc=False):
     service_tier: str | None = None
     speed: str | None = None
     inference_geo: str | None = None
-    iterations: "list[Usage] | None" = None
+    iterations: list[Usage] | None = None
     type: str | None = None  # of an iteration
     model: str | None = None  # of an iteration
 

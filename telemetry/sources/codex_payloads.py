@@ -33,7 +33,7 @@ class Usage(Struct, gc=False):
     def is_empty(self) -> bool:
         return not (self.input_tokens or self.output_tokens)
 
-    def since(self, earlier: "Usage | None") -> "Usage":
+    def since(self, earlier: Usage | None) -> Usage:
         """The rise of a running total. One that fell has started again from nothing."""
         rise = [now - then for now, then in zip(self.counts(), (earlier or Usage()).counts(), strict=True)]
         return self if min(rise) < 0 else Usage(*rise)

@@ -44,7 +44,7 @@ def to_micros(moment: Moment) -> int:
     try:
         parsed = datetime.fromisoformat(moment)  # type: ignore[arg-type]
         seconds = (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         seconds = _unusual_seconds(moment)
     if not EARLIEST_SECONDS <= seconds < LATEST_SECONDS:
         raise BadRecordError("a time is outside the years 2000 to 2099")

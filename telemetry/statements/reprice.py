@@ -13,7 +13,7 @@ from telemetry.store.writer import existing_writer
 _COSTS = "select model, week, sum(cost_nano) as cost_nano from spend_sums group by model, week"
 _FIGURES = ("before_usd", "after_usd", "change_usd")
 
-Costs = dict[tuple[str | None, str | None], int | None]
+type Costs = dict[tuple[str | None, str | None], int | None]
 
 
 def reprice(workspace: Workspace, window: Window, apply: bool = False) -> Answer:

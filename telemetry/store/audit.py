@@ -16,7 +16,7 @@ from telemetry.store.sightings import SIGHTING_COLUMNS, to_sighting
 from telemetry.store.tables import CHUNKED, FACT_TABLES
 from telemetry.store.tariffs import RATE_COLUMNS, from_columns
 
-Faults = Iterator[str]
+type Faults = Iterator[str]
 
 _COUNTS = "input_tokens output_tokens cache_read_tokens cache_write_tokens cache_write_1h_tokens web_searches"
 _MERGED = ("model", "variant", "tools", "reported_nano", *_COUNTS.split())

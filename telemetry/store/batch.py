@@ -12,7 +12,7 @@ from telemetry.store.merge import absorb
 
 _UNTIMED = Rank.UNTIMED.value
 
-Row = tuple[Any, ...]
+type Row = tuple[Any, ...]
 
 
 class Batch:

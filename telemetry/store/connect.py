@@ -8,6 +8,7 @@ from pathlib import Path
 
 from telemetry.errors import DamagedStoreError, StoreUnavailableError, TelemetryError
 from telemetry.store.creation import create_schema
+lazy from telemetry.store.writer import Writer
 
 APPLICATION_ID = 0x544C4D59  # "TLMY"
 VERSION = 1  # the newest revision in `migrations/`
@@ -126,8 +127,6 @@ def reading(db: Path) -> Iterator[sqlite3.Connection]:
             check_read(connection)
             return
     if version:
-        from telemetry.store.writer import Writer
-
         Writer(db).close()
     with reading(db) if version else empty_store() as connection:
         yield connection

@@ -3,6 +3,8 @@
 import importlib
 import sqlite3
 
+lazy from telemetry.store.migrate import run_migrations
+
 
 def create_schema(connection: sqlite3.Connection, version: int) -> None:
     """Runs the first revision directly, and any later ones up to `version` through Alembic."""
@@ -14,6 +16,4 @@ def create_schema(connection: sqlite3.Connection, version: int) -> None:
         connection.execute("create table alembic_version (version_num varchar(32) not null primary key)")
         connection.execute("insert into alembic_version values (?)", (first.revision,))
     if version > int(first.revision):
-        from telemetry.store.migrate import run_migrations
-
         run_migrations(connection)

@@ -31,6 +31,6 @@ def content_key(record: bytes, at_us: int | None) -> bytes:
     """The key of a record that has no id, whatever its spacing. The time in front keeps index writes close together."""
     try:
         content = msgspec.json.format(record, indent=-1)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         content = record.strip()
     return ((at_us or 0) // 1_000_000).to_bytes(4) + blake2b(content, digest_size=16).digest()

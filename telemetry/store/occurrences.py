@@ -1,13 +1,11 @@
 """Numbers a file's equal records, so that two equal lines are two rows and a copy of the file adds none."""
 
 import sqlite3
-from typing import Any
 
+from telemetry.store.batch import Row
 from telemetry.store.identity import digest
 
 _AT_ONCE = 500
-
-Row = tuple[Any, ...]
 
 
 def numbered(connection: sqlite3.Connection, rows: list[Row], file: str | None) -> list[Row]:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from telemetry.errors import TelemetryError
 from telemetry.store import connect
+lazy from telemetry.store.migrate import run_migrations
 
 
 class OtherStore(ExitStack):
@@ -36,8 +37,6 @@ class OtherStore(ExitStack):
         return connect.open_to_read(copy)
 
     def _upgraded(self) -> sqlite3.Connection:
-        from telemetry.store.migrate import run_migrations
-
         copy = self.enter_context(closing(sqlite3.connect(self._scratch(), isolation_level=None)))
         self.connection.backup(copy)
         connect.check_read(self.connection)

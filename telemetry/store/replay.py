@@ -5,10 +5,11 @@ Where both hold a row, the one that stays is chosen by its values alone, so the 
 
 import sqlite3
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from telemetry.facts import Context
 from telemetry.store import pruning
+from telemetry.store.batch import Row
 from telemetry.store.connect import check_read, explained
 from telemetry.store.contexts import Contexts
 from telemetry.store.others import OtherStore
@@ -21,8 +22,7 @@ from telemetry.store.writer import Writer
 
 PAGE_ROWS = 10_000
 
-Row = tuple[Any, ...]
-RateRows = dict[Row, Row]  # `RATE_COLUMNS` by model, day and variant
+type RateRows = dict[Row, Row]  # `RATE_COLUMNS` by model, day and variant
 
 _FACT_COLUMNS = {table: [*fact_columns(kind), "key"] for kind, table in FACT_TABLES.items()}
 # What is read of each table, starting with the id of a context. Joined contexts are made anew from the requests.

@@ -3,13 +3,13 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
 from zlib import crc32
 
 import msgspec
 from msgspec.structs import astuple
 
 from telemetry.facts import Request
+from telemetry.store.batch import Row
 from telemetry.store.contexts import Contexts
 from telemetry.store.merge import absorb, claim, joined_context, merged
 from telemetry.store.tariffs import Tariffs
@@ -19,8 +19,7 @@ _COLUMNS = """record_id, alias, context_id, rank, seen_us, at_us, model, variant
     reported_nano, priced_nano, rate_id, owner_context_id, shows, shared, record_crc, alias_crc"""
 _VALUES = ", ".join("?" * len(_COLUMNS.split(",")))
 
-Row = tuple[Any, ...]
-Sighting = tuple[int, Request]  # with its context's id
+type Sighting = tuple[int, Request]  # with its context's id
 _READING = slice(3, 16)  # the columns that records state; the others follow from them
 
 

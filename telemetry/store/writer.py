@@ -18,6 +18,7 @@ from telemetry.store.creation import create_schema
 from telemetry.store.cursors import Cursor, all_cursors
 from telemetry.store.requests import Tally
 from telemetry.store.transaction import FILE_LABELS, Transaction
+lazy from telemetry.store.migrate import run_migrations
 
 _POLL_SECONDS = 0.005
 
@@ -121,8 +122,6 @@ class Writer:
         if not version:
             create_schema(self.connection, connect.VERSION)
         elif version < connect.VERSION:
-            from telemetry.store.migrate import run_migrations
-
             remove_drafts(kept := kept_before_upgrade(self.db, version))
             back_up(self.connection, kept)
             run_migrations(self.connection)

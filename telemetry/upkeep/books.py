@@ -11,7 +11,7 @@ from telemetry.errors import TelemetryError
 from telemetry.store.closings import Closing, Line, closed_lines, closings
 from telemetry.store.identity import digest
 
-Book = dict[str, bytes]  # a hash of each closed week's statement
+type Book = dict[str, bytes]  # a hash of each closed week's statement
 
 
 def book_of(connection: sqlite3.Connection) -> Book:

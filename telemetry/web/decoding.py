@@ -74,7 +74,7 @@ def _read_json(content: bytes) -> list[Fact]:
         raise BadRecordError(TOO_CROWDED)
     try:
         return read_json(content)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         # Agents cut long texts at a fixed length, which can leave half a character.
         mended = mend(content)
         if mended.broken or len(mended.records) != 1 or not content.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):

@@ -9,7 +9,7 @@ from telemetry.analytics.together import Question, engine_for, has_dimension, ru
 from telemetry.answers import Remark
 from telemetry.web.asking import Asked
 
-Parts = dict[str, Any]
+type Parts = dict[str, Any]
 
 
 def side_by_side(*jobs: Callable[[], Parts]) -> Parts:

@@ -93,7 +93,7 @@ def _as_http_errors() -> Iterator[None]:
         raise HTTPException(413, "The body is over 64 MiB. Send smaller batches.") from None
     except BadRecordError as problem:
         raise HTTPException(400, f"The body cannot be decoded: {problem}.") from None
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise _try_again(503, "The body did not arrive in time.") from None
     except TelemetryError as problem:
         _log.warning("%s", problem)

@@ -31,8 +31,8 @@ async def events(request: Request) -> Response:
     wanted = news.interest(asked.words("kind"), asked.texts("name"), asked.where)
     workspace, resumed = asked.workspace, request.headers.get("last-event-id") or asked.text("after")
     start = await run_in_threadpool(_present, workspace)
-    if resumed:
-        start = tuple(map(min, start, news.parse_position(resumed)))  # another store's id may lie past this one's end
+    if resumed:  # another store's id may lie past this one's end
+        start = tuple(map(min, start, news.parse_position(resumed), strict=True))
     messages = _messages(workspace, wanted, start, request.app.state.is_stopping)
     return StreamingResponse(messages, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 

@@ -66,7 +66,7 @@ def mutate(data, max_size, seed):
             return "\n".join(json.dumps(rewritten(json.loads(line), change)) for line in data.splitlines()).encode()[
                 :max_size
             ]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     return atheris.Mutate(data, max_size)
 

@@ -182,7 +182,7 @@ def test_phase_files_and_their_worker_s_signal_are_one_cost(fleet):
     assert cost(fleet, "phase") == {"plan": 1, "implement": 2}
 
 
-def test_a_guessed_time_of_a_request_does_not_date_the_total(fleet):
+def test_a_guessed_time_dates_neither_its_request_nor_the_total(fleet):
     guessed = replace(request("msg_B", STREAM, NINE + DAY), rank=Rank.UNTIMED)
     fleet.store(request(), request(context=STREAM), guessed, total(1.11, None))
-    assert cost(fleet, until="2026-06-01") == {"priced": 0.055, "session total": 1}
+    assert cost(fleet, until="2026-06-01") == {"priced": 0.11, "session total": 1}

@@ -22,7 +22,7 @@ def number(value: Any) -> float | None:
         return None
     try:
         return float(value) if math.isfinite(float(value)) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

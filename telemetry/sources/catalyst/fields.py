@@ -14,7 +14,7 @@ from telemetry.sources.values import Count, Dollars, maybe_micros, split_remote,
 
 SOURCE = "catalyst"
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _is_word = re.compile(r"\S{1,200}").fullmatch
 _find_number = re.compile(r"(?:#|.*/pulls?/)?([1-9]\d{0,8})(?:\.0|[/?#].*)?").fullmatch

@@ -48,7 +48,7 @@ class Line(Struct, gc=False):
         return sighting(self.context, self.at_us, pr, self.payload.get("url"), witness, **stated)
 
 
-Meaning = Callable[[Line], list[Fact]]
+type Meaning = Callable[[Line], list[Fact]]
 
 
 def facts_of(name: str, line: Line) -> list[Fact]:

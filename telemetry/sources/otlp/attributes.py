@@ -6,7 +6,7 @@ from typing import Any
 from telemetry.errors import BadRecordError
 from telemetry.sources.values import EARLIEST_SECONDS, LATEST_SECONDS
 
-Attributes = dict[str, Any]
+type Attributes = dict[str, Any]
 
 
 def attributes_of(holder: Any) -> Attributes:

@@ -2,15 +2,10 @@
 
 import gzip
 import io
-import sys
 import zlib
+from compression import zstd
 
 from telemetry.errors import BadRecordError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_BODY_BYTES = 64 * 2**20  # the limit that the protocol advises
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -28,7 +23,7 @@ def inflated(body: bytes, encoding: str, limit: int = MAX_BODY_BYTES) -> bytes:
         try:
             with gzip.GzipFile(fileobj=packed) if encoding == "gzip" else zstd.ZstdFile(packed) as stream:
                 body = stream.read(limit + 1)
-        except (OSError, EOFError, zlib.error, zstd.ZstdError):
+        except OSError, EOFError, zlib.error, zstd.ZstdError:
             raise BadRecordError(f"not valid {encoding}") from None
     if len(body) > limit:
         raise BodyTooLargeError

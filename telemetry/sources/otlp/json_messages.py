@@ -22,11 +22,11 @@ class Message(Struct, rename="camel", gc=False):
 
 
 class ArrayValue(Message):
-    values: "list[AnyValue] | None" = None
+    values: list[AnyValue] | None = None
 
 
 class KeyValueList(Message):
-    values: "list[KeyValue] | None" = None
+    values: list[KeyValue] | None = None
 
 
 class AnyValue(Message):

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+lazy from google.protobuf.message import DecodeError
+
 from telemetry.errors import BadRecordError, TelemetryError
 
 
@@ -36,8 +38,6 @@ def request_types() -> dict[str, Any]:
 
 def _parse(body: bytes, signal: str) -> Any:
     request_type = request_types()[signal]
-    from google.protobuf.message import DecodeError
-
     try:
         return request_type.FromString(body)
     except DecodeError:

@@ -10,7 +10,7 @@ from telemetry.sources.otlp.attributes import Attributes, word
 from telemetry.sources.values import Count, Dollars, to_nano
 
 # The keys of input, output, cache reads and cache writes; of several spellings, the current one comes first.
-Keys = tuple[tuple[str, ...], ...]
+type Keys = tuple[tuple[str, ...], ...]
 _CLAUDE: Keys = (("input_tokens",), ("output_tokens",), ("cache_read_tokens",), ("cache_creation_tokens",))
 _CODEX: Keys = (("input_token_count",), ("output_token_count",), ("cached_token_count",), ("cache_write_token_count",))
 _GEN_AI: Keys = (
