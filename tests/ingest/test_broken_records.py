@@ -22,7 +22,7 @@ ONE, TWO = as_lines(events(1)), as_lines(events(2))
         (b"[1, 2, 3]", "not a JSON object"),
         (b"null", "not a JSON object"),
         (as_lines([event(detail={"n": float("nan")})]).strip(), "NaN or Infinity, which JSON does not allow"),
-        (b'{"detail":' + b"[" * 100_000 + b"]" * 100_000 + b"}", "the JSON is nested too deeply"),
+        (b'{"detail":' + b"[" * 10**6 + b"]" * 10**6 + b"}", "the JSON is nested too deeply"),
     ],
     ids=range(7),
 )
