@@ -17,11 +17,13 @@ class Result(NamedTuple):
     theirs: float
     unit: str
     ratio: float
-    target: float
+    target: float | None
     ceiling: bool
 
     @property
     def met(self) -> bool:
+        if self.target is None:
+            return True
         return self.ratio <= self.target if self.ceiling else self.ratio >= self.target
 
 
@@ -35,6 +37,10 @@ def at_most(work: str, ours: float, baseline: str, theirs: float, times: float =
 
 def at_least(work: str, ours: float, baseline: str, theirs: float, times: float, unit: str) -> Result:
     return Result(work, ours, baseline, theirs, unit, ours / theirs, times, ceiling=False)
+
+
+def beside(work: str, ours: float, baseline: str, theirs: float) -> Result:
+    return Result(work, ours, baseline, theirs, "s", ours / theirs, None, ceiling=True)
 
 
 def peak_memory(work: str, held_bytes: int) -> Result:
@@ -53,6 +59,6 @@ def _row(result: Result) -> list[str]:
         amount(result.ours),
         f"{result.baseline}: {amount(result.theirs)}",
         f"{result.ratio:.2f}x{' faster' if is_speed_up else ''}",
-        f"{'at most' if result.ceiling else 'at least'} {result.target:g}x",
-        "yes" if result.met else "NO",
+        f"{'at most' if result.ceiling else 'at least'} {result.target:g}x" if result.target else "",
+        ("yes" if result.met else "NO") if result.target else "",
     ]

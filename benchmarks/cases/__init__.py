@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.bench import Bench
-from benchmarks.cases import dashboard, events, growth, receiver, transcripts
+from benchmarks.cases import dashboard, events, finance, growth, receiver, transcripts, wide
 from benchmarks.results import Result
 
 CASES: dict[str, Callable[[Bench], Iterator[Result]]] = {
@@ -11,5 +11,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "events": events.measure,
     "growth": growth.measure,
     "receiver": receiver.measure,
+    "finance": finance.measure,
     "dashboard": dashboard.measure,
+    "wide": wide.measure,
 }
