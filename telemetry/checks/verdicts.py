@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 ALL = "(all)"  # the subject of a rule on the whole fleet
+_NAMES_SHOWN = 3
 
 Status = Literal["ok", "failed", "no_data"]
 Unit = Literal["usd", "seconds", "tokens", "share", "count"]
@@ -44,8 +45,8 @@ def no_data(rule: str, subject: str, limit: float, unit: Unit, kind: str) -> Ver
     return Verdict(rule, subject, None, limit, "no_data", unit, detail=f"the store has never held {kind}")
 
 
-def some_of(names: Iterable[str], shown: int = 3) -> str | None:
+def some_of(names: Iterable[str]) -> str | None:
     """The first few names, and how many more there are."""
     listed = list(dict.fromkeys(names))
-    more = f" and {len(listed) - shown:,} more" if listed[shown:] else ""
-    return ", ".join(listed[:shown]) + more or None
+    more = f" and {len(listed) - _NAMES_SHOWN:,} more" if listed[_NAMES_SHOWN:] else ""
+    return ", ".join(listed[:_NAMES_SHOWN]) + more or None

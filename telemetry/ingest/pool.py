@@ -27,7 +27,7 @@ Worker = subprocess.Popen[bytes]
 @contextmanager
 def reading_all(jobs: list[Job]) -> Iterator[Iterator[Piece | Failure]]:
     """The jobs' pieces, in order."""
-    count = min(_cores(), MAX_WORKERS)
+    count = min(os.process_cpu_count() or 1, MAX_WORKERS)
     if count < 2 or sum(map(_weight, jobs)) < MIN_POOLED_BYTES:
         yield chain.from_iterable(map(read, jobs))
         return
@@ -37,10 +37,6 @@ def reading_all(jobs: list[Job]) -> Iterator[Iterator[Piece | Failure]]:
         for number, worker in enumerate(workers):
             _send(worker, tasks[number::count])
         yield (piece for _, worker in zip(tasks, cycle(workers)) for piece in _receive(worker))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _weight(job: Job) -> int:

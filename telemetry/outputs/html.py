@@ -46,13 +46,7 @@ _FILE = """\
 def displayed(answer: Answer, most: int | None = None) -> dict[str, Any]:
     """The JSON envelope with its table's texts and its chart. The table keeps the first `most` rows."""
     shown = replace(answer, rows=answer.rows[:most])
-    view = envelope(shown) | lay_out(shown)
-    view.update(chart=chart_of(answer), row_count=len(answer.rows))
-    headings = [column["heading"] for column in view["columns"]]
-    for column in view["columns"]:
-        if headings.count(column["heading"]) > 1:  # `phase` beside `phase_seconds`
-            column["heading"] = column["name"].replace("_seconds", " time").replace("_", " ")
-    return view
+    return envelope(shown) | lay_out(shown) | {"chart": chart_of(answer), "row_count": len(answer.rows)}
 
 
 def to_html(answer: Answer) -> str:

@@ -8,10 +8,8 @@ lazy from genai_prices.data_snapshot import get_snapshot
 lazy from genai_prices.types import ModelInfo
 
 from telemetry.prices import overrides
-from telemetry.prices.names import family_and_version, maker_of, parse_name, provider_of, undated
+from telemetry.prices.names import family_and_version, maker_of, parse_name, undated
 from telemetry.prices.rates import Rates, Tariff
-
-__all__ = ["provider_of", "tariff"]
 
 # The library's context for each service. Anthropic calls `fast` a speed, and OpenAI a service tier.
 _SERVICES = {

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -16,8 +16,6 @@ from telemetry.store.batch import Batch
 from telemetry.store.writer import Writer
 
 COMMIT_SECONDS = 2.0
-
-State = TypeVar("State")
 
 
 class PullResult(Struct):
@@ -36,7 +34,7 @@ class Journal:
         self._writer, self._name, self._prefix = writer, name, f"pull {name} "
         self._start()
 
-    def states(self, shape: type[State]) -> dict[str, State]:
+    def states[State](self, shape: type[State]) -> dict[str, State]:
         saved = self._writer.settings_under(self._prefix)
         return {key: msgspec.json.decode(value, type=shape) for key, value in saved.items()}
 

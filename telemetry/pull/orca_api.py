@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import httpx2
@@ -12,7 +12,6 @@ from telemetry.pull.client import ApiError, Client, Credential, Notify, base_url
 from telemetry.sources.orca import MANAGED_AGENTS, ORCA
 
 _ANTHROPIC_HEADERS = {"anthropic-version": "2026-10-21", "anthropic-beta": "managed-agents-2026-04-01"}
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class SessionsApi(Client):
@@ -41,7 +40,7 @@ class SessionsApi(Client):
     def events(self, session_id: str, since_us: int) -> Iterator[list[Any]]:
         params: dict[str, Any] = {"order": "asc", "limit": 1000}
         if since_us > 0:
-            params["created_at[gte]"] = f"{_EPOCH + timedelta(microseconds=since_us):%Y-%m-%dT%H:%M:%SZ}"
+            params["created_at[gte]"] = f"{datetime.fromtimestamp(since_us // 10**6, UTC):%Y-%m-%dT%H:%M:%SZ}"
         return self._pages(f"/v1/sessions/{session_id}/events", params)
 
     def failure(self, response: httpx2.Response, attempt: int) -> ApiError:

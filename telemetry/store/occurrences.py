@@ -1,6 +1,7 @@
 """Numbers a file's equal records, so that two equal lines are two rows and a copy of the file adds none."""
 
 import sqlite3
+from itertools import batched
 
 from telemetry.store.batch import Row
 from telemetry.store.identity import digest
@@ -28,8 +29,7 @@ def forget(connection: sqlite3.Connection, file: str) -> None:
 
 def _load(connection: sqlite3.Connection, prefix: bytes, keys: list[bytes]) -> dict[bytes, int]:
     counts: dict[bytes, int] = {}
-    for start in range(0, len(keys), _AT_ONCE):
-        some = [prefix + key for key in keys[start : start + _AT_ONCE]]
+    for some in batched((prefix + key for key in keys), _AT_ONCE, strict=False):
         select = f"select key, count from occurrences where key in ({', '.join('?' * len(some))})"
         counts |= {key[len(prefix) :]: count for key, count in connection.execute(select, some)}
     return counts

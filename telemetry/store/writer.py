@@ -91,10 +91,6 @@ class Writer:
         with explained(self.db):
             return all_cursors(self.connection)
 
-    def setting(self, name: str) -> str | None:
-        with explained(self.db):
-            return connect.setting(self.connection, name)
-
     def settings_under(self, prefix: str) -> dict[str, str]:
         """The settings whose names start with `prefix`, by the rest of their names."""
         select = "select name, value from settings where name >= ?1 and name < ?1 || char(0x10ffff)"
@@ -102,9 +98,7 @@ class Writer:
             return {name.removeprefix(prefix): value for name, value in self.connection.execute(select, (prefix,))}
 
     def file_labels(self) -> dict[str, dict[str, str]]:
-        with explained(self.db):
-            rows = self.connection.execute("select name, value from settings where name glob ?", (f"{FILE_LABELS}*",))
-            return {name.removeprefix(FILE_LABELS): msgspec.json.decode(labels) for name, labels in rows}
+        return {file: msgspec.json.decode(labels) for file, labels in self.settings_under(FILE_LABELS).items()}
 
     def _create_file(self) -> None:
         if not self.db.exists():

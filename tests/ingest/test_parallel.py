@@ -16,7 +16,7 @@ NUMBERS = [number % 7 + 1 for number in range(700)]
 
 @pytest.fixture
 def pooled(monkeypatch):
-    monkeypatch.setattr(pool, "_cores", lambda: 2)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 2)
     monkeypatch.setattr(pool, "MIN_POOLED_BYTES", 0)
     for module in (pool, reader):
         monkeypatch.setattr(module, "RANGE_BYTES", 5_000)
@@ -53,7 +53,7 @@ def test_a_script_needs_no_main_guard(fleet):
     script.write_text(
         "from telemetry.config import locate\n"
         "from telemetry.ingest import pool, run\n"
-        "pool.MIN_POOLED_BYTES, pool._cores = 0, lambda: 2\n"
+        "pool.MIN_POOLED_BYTES, pool.os.process_cpu_count = 0, lambda: 2\n"
         "print(run.ingest(locate('store.db'), ['in']).added)\n"
     )
     assert subprocess.check_output([sys.executable, script], cwd=fleet.folder, text=True) == "2\n"

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime
 import pytest
 from genai_prices.data_snapshot import get_snapshot
 
-from telemetry.prices.lookup import provider_of, tariff
+from telemetry.prices.lookup import tariff
+from telemetry.prices.names import provider_of
 
 JULY = date(2026, 7, 1)
 
@@ -115,5 +116,5 @@ def test_provider(model, provider):
 
 
 def test_naming_a_provider_does_not_load_the_library():
-    code = "import sys, telemetry.prices.lookup as m; m.provider_of('gpt-5'); sys.exit('genai_prices' in sys.modules)"
+    code = "import sys, telemetry.prices.names as m; m.provider_of('gpt-5'); sys.exit('genai_prices' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
