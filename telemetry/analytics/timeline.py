@@ -23,7 +23,7 @@ def timeline(
     """A row for each visit (`phase`), each pull request (`pr`), and the spend that is in no visit (`spend`)."""
     asked = {"ticket": ticket and ticket.strip().upper(), "orchestrator": orchestrator}
     with Engine(workspace, window, ["phase"]) as engine:
-        engine.placeholders.focus_on("ticket", [ticket.strip()] if ticket else [])
+        engine.placeholders.focus_on("ticket", [ticket.strip()] if ticket else _tickets_of(engine, orchestrator))
         engine.models.create(["timeline_bars"], as_views=True)
         columns, rows = engine.fetch(_BARS, asked)
         costs = [cost for row in rows if (cost := row.pop("cost_nano")) is not None]
@@ -48,6 +48,11 @@ def ticket_timeline(workspace: Workspace, window: Window, ticket: str) -> Answer
         if (key := answer.params["ticket"]) not in known:
             raise TelemetryError(f"There is no ticket {key!r}. {_advice(key, known)}")
     return answer
+
+
+def _tickets_of(engine: Engine, orchestrator: str | None) -> list[str]:
+    found = "select distinct ticket from owners where orchestrator = $name and ticket is not null"
+    return [row["ticket"] for row in engine.rows(found, {"name": orchestrator})] if orchestrator else []
 
 
 def _advice(key: str, known: list[str]) -> str:

@@ -49,7 +49,7 @@ def version_of(connection: sqlite3.Connection, db: Path) -> int:
     if owner != APPLICATION_ID:
         raise _foreign(db)
     if version > VERSION:
-        raise TelemetryError(f"The store {db} was written by a newer release. Upgrade agent-telemetry to open it.")
+        raise TelemetryError(f"The store {db} was written by a newer release. Install that release to open it.")
     return int(version)
 
 

@@ -186,3 +186,11 @@ def test_a_guessed_time_dates_neither_its_request_nor_the_total(fleet):
     guessed = replace(request("msg_B", STREAM, NINE + DAY), rank=Rank.UNTIMED)
     fleet.store(request(), request(context=STREAM), guessed, total(1.11, None))
     assert cost(fleet, until="2026-06-01") == {"priced": 0.11, "session total": 1}
+
+
+def test_runs_without_any_cost_are_remarked_on_in_their_own_window(fleet):
+    runs = (RUN, replace(RUN, ticket="PAY-2"), replace(RUN, ticket="PAY-3"))
+    fleet.store(request(), note(1, context=runs[1]), *(RunMark(run, NINE, "status", "planning") for run in runs))
+    (remark,) = fleet.report("spend").remarks
+    assert (remark.code, remark.count, "PAY-3" in remark.message) == ("runs_without_cost", 1, True)
+    assert fleet.report("spend", since="2026-06-02").remarks == []
