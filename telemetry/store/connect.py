@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from telemetry.errors import DamagedStoreError, StoreUnavailableError, TelemetryError
 from telemetry.store.creation import create_schema
@@ -150,7 +151,7 @@ def _connect(db: Path, options: str) -> sqlite3.Connection:
 
 
 def _uri(db: Path, options: str) -> str:
-    return f"{db.absolute().as_uri()}?{options}"
+    return f"file:{quote(os.fsencode(db.absolute()))}?{options}"  # `as_uri` would import an HTTP client
 
 
 def _stamp(db: Path) -> tuple[int, int]:
