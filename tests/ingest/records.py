@@ -57,10 +57,3 @@ def rejects(fleet):
 
 def snapshot_statuses(fleet):
     return Counter(json.loads(content)["status"] for (content,) in query(fleet, "select content from snapshots"))
-
-
-def wait_for(condition, seconds=10):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from telemetry.cli import run
-from tests.ingest.records import aged, as_lines, events, query, rejects, reply, stored, wait_for
+from tests.ingest.records import aged, as_lines, events, query, rejects, reply, stored
+from tests.waiting import wait_for
 
 
 @pytest.fixture

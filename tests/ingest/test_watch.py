@@ -12,7 +12,8 @@ import watchfiles
 
 from telemetry.ingest import watch
 from telemetry.store.writer import Writer
-from tests.ingest.records import as_lines, events, signal, snapshot_statuses, stored, wait_for
+from tests.ingest.records import as_lines, events, signal, snapshot_statuses, stored
+from tests.waiting import wait_for
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ from telemetry.web.decoding import Decoder
 from telemetry.web.guards import Access
 from telemetry.web.receiver import Receiver
 from telemetry.web.server import http_server, listen, url_of
+from tests.web.small_fleet import fill
 
 
 class Served:
@@ -64,3 +65,8 @@ def start(tmp_path):
 @pytest.fixture
 def server(start):
     return start()
+
+
+@pytest.fixture
+def served(start, fleet):
+    return start(workspace=fill(fleet).workspace)

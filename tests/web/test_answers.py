@@ -7,12 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from telemetry import cli
 from telemetry.web.guards import Access
-from tests.web.small_fleet import CONFIG, IMAGE, NOW, fill
-
-
-@pytest.fixture
-def served(start, fleet):
-    return start(workspace=fill(fleet).workspace)
+from tests.web.small_fleet import CONFIG, IMAGE, NOW
 
 
 def get(served, path):

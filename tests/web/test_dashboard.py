@@ -56,11 +56,6 @@ def new_page(browser):
 
 
 @pytest.fixture
-def served(start, fleet):
-    return start(workspace=fill(fleet).workspace)
-
-
-@pytest.fixture
 def visit(served, new_page):
     def visit(query="", page=None):
         page = page or new_page()

@@ -4,12 +4,12 @@ import gzip
 import json
 import multiprocessing
 import sqlite3
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 
-from telemetry.sources.otlp.bodies import zstd
 from telemetry.store.writer import Writer
 from telemetry.web import decoding, receiver
 from tests.sources.otlp.exports import (

@@ -10,7 +10,7 @@ import pytest
 from telemetry.analytics import news
 from telemetry.facts import Context, Event, Request
 from tests.sources.otlp.exports import api_request, as_json, logs
-from tests.web.small_fleet import event, fill, micros, request
+from tests.web.small_fleet import event, micros, request
 
 
 class Listener:
@@ -35,11 +35,6 @@ class Listener:
         fields = dict(line.decode().rstrip("\n").split(": ", 1) for line in iter(self.reply.readline, b"\n"))
         self.last_id = fields["id"]
         return fields
-
-
-@pytest.fixture
-def served(start, fleet):
-    return start(workspace=fill(fleet).workspace)
 
 
 @pytest.fixture

@@ -3,12 +3,13 @@
 import gzip
 import json
 import sys
+from compression import zstd
 
 import pytest
 
 from telemetry.errors import TelemetryError
 from telemetry.sources.otlp import protobuf_messages
-from telemetry.sources.otlp.bodies import zstd
+from tests.ingest.records import rejects
 from tests.sources.otlp.exports import (
     DELTA,
     api_request,
@@ -47,10 +48,6 @@ FORMS = {
 
 def cost(fleet):
     return fleet.report("spend").total["cost_usd"]
-
-
-def rejects(fleet):
-    return [(row["line"], row["cause"]) for row in fleet.sql("select line, cause from rejects order by line")]
 
 
 @pytest.mark.parametrize("form", FORMS)
