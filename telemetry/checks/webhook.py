@@ -6,7 +6,6 @@ is in no message, and that file holds only its hash.
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ lazy from filelock import FileLock
 
 from telemetry.answers import SCHEMA_VERSION, Answer, Remark, Row
 from telemetry.config import Workspace
+from telemetry.files import write_whole
 
 VARIABLE = "TELEMETRY_WEBHOOK"
 _TIMEOUT_SECONDS = 10
@@ -103,10 +103,4 @@ def _load(path: Path) -> dict[str, _Ledger]:
 
 
 def _save(path: Path, ledgers: dict[str, _Ledger]) -> None:
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(handle, "wb") as file:
-            file.write(msgspec.json.encode(ledgers))
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    write_whole(path, msgspec.json.encode(ledgers), mode=0o600)

@@ -1,7 +1,5 @@
-"""A statement in each of its formats, and a way to save one that leaves no half-written file."""
+"""A statement in each of its formats, as text or as a file."""
 
-import os
-import shutil
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,6 +10,7 @@ from telemetry.analytics.snapshot import view_of
 from telemetry.answers import Answer
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
+from telemetry.files import write_whole
 from telemetry.outputs.data import envelope, to_json
 from telemetry.outputs.printing import render
 from telemetry.statements.ledger import draw_up
@@ -76,20 +75,6 @@ def save(content: bytes, path: Path, workspace: Workspace) -> None:
         if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
             path.write_bytes(content)
         else:
-            _replace_file(path.resolve(), content)
+            write_whole(path.resolve(), content)
     except OSError as error:
         raise TelemetryError(f"Cannot write {path}: {error.strerror}. Give --out another place.") from None
-
-
-def _replace_file(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".statement-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
