@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from telemetry.prices.rates import Rates, Tariff
-lazy from telemetry.prices.lookup import tariff
+lazy from telemetry.prices import lookup
 
 DAY_US = 86_400_000_000
 RATE_COLUMNS = [
@@ -40,7 +40,7 @@ class Tariffs:
         select = f"select id, {columns} from rates where (model, day, variant) = (?, ?, ?)"
         if row := self._connection.execute(select, identity).fetchone():
             return row[0], from_columns(row[1:])
-        listed = tariff(model, day, variant)
+        listed = lookup.tariff(model, day, variant)
         insert = f"insert into rates (model, day, variant, {columns}) values (?, ?, ?{', ?' * len(RATE_COLUMNS)})"
         return self._connection.execute(insert, (*identity, *to_columns(listed))).lastrowid, listed
 
