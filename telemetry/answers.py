@@ -1,5 +1,6 @@
 """What a question returns, whichever interface asked it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -36,3 +37,9 @@ class Answer(Struct, kw_only=True):
             return self
         remark = Remark("rows_cut", f"The rows are cut at the limit of {limit:,}.", 1)
         return structs.replace(self, rows=self.rows[:limit], remarks=[*self.remarks, remark])
+
+
+def known_sum(values: Iterable[Any]) -> Any:
+    """The sum of the values that are known, or None if none is."""
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None

@@ -7,6 +7,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+NANO_PER_CENT = 10_000_000
+
 
 class Context(Struct, frozen=True, cache_hash=True, gc=False, omit_defaults=True):
     """What a record states about whose work it is.

@@ -70,8 +70,12 @@ def envelope(answer: Answer) -> dict[str, Any]:
     } | ({} if answer.total is None else {"total": answer.total})
 
 
+def compact_json(document: Any) -> bytes:
+    return _encode(plain(document))
+
+
 def to_json(document: Any) -> str:
-    text = msgspec.json.format(_encode(plain(document))).decode()
+    text = msgspec.json.format(compact_json(document)).decode()
     # JSON allows these control characters raw, and some terminals obey them.
     return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 

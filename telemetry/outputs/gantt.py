@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 
 from rich.cells import cell_len, set_cell_size
 
-from telemetry.answers import Answer, Row
+from telemetry.answers import Answer, Row, known_sum
 from telemetry.outputs.axis import Axis
 from telemetry.outputs.cells import cell, duration, moment, printable
 from telemetry.outputs.tables import lay_out, zone_of
@@ -152,8 +152,7 @@ def _repeats(rows: list[Row]) -> list[str]:
 
 
 def _sum(rows: list[Row], *columns: str) -> str:
-    known = [row[column] for row in rows for column in columns if row[column] is not None]
-    return cell(columns[0], sum(known) if known else None)
+    return cell(columns[0], known_sum(row[column] for row in rows for column in columns))
 
 
 def _fold_notes(axis: Axis) -> list[str]:

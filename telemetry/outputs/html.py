@@ -7,12 +7,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from telemetry.answers import Answer
 from telemetry.outputs.charts import chart_of
-from telemetry.outputs.data import envelope, plain
+from telemetry.outputs.data import compact_json, envelope
 from telemetry.outputs.tables import lay_out
 
 ASSETS = Path(__file__).with_name("assets")
@@ -77,7 +76,7 @@ def _table(view: dict[str, Any]) -> str:
 
 
 def _drawing(chart: dict[str, Any], library: str, modules: str) -> str:
-    figures = _text(msgspec.json.Encoder(decimal_format="number").encode(plain(chart)).decode())
+    figures = _text(compact_json(chart).decode())
     return (
         f'<div id="chart" data-chart="{figures}" hidden></div>\n'
         f'<script>{library}</script>\n<script type="module">{modules}</script>'

@@ -37,7 +37,7 @@ def to_markdown(answer: Answer) -> str:
 
 def lay_out(answer: Answer) -> dict[str, Any]:
     """The texts of an answer's table, for a page to draw."""
-    columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns
+    columns = _shown_columns(answer)
     sides = _alignments(columns, answer.rows)
     return {
         "title": _title(answer),
@@ -83,7 +83,7 @@ def markdown_grid(headings: Mapping[str, str], rows: Sequence[Row], zone: tzinfo
 def _body(answer: Answer, draw: Callable[..., str]) -> str:
     if not answer.rows and not any((answer.total or {}).get(column) for column in answer.columns):
         return "No rows."
-    columns = _main_comparison(answer.columns) if "previous_since" in answer.params else answer.columns
+    columns = _shown_columns(answer)
     # A query's author chose its names.
     headings = (
         {column: printable(column) for column in columns} if answer.report == "sql" else distinct_headings(columns)
@@ -91,8 +91,11 @@ def _body(answer: Answer, draw: Callable[..., str]) -> str:
     return draw(headings, answer.rows, zone_of(answer), _total_row(answer, columns))
 
 
-def _main_comparison(columns: list[str]) -> list[str]:
+def _shown_columns(answer: Answer) -> list[str]:
     """Three columns for every figure would fit no screen, so only the main figure is compared."""
+    columns = answer.columns
+    if "previous_since" not in answer.params:
+        return columns
     compared = [column for column in columns if f"change_{column}" in columns]
     added = {f"{prefix}_{column}" for column in compared for prefix in ("previous", "change")}
     shown = [column for column in columns if column not in added]

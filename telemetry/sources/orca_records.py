@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from telemetry.facts import Context
+from telemetry.facts import NANO_PER_CENT, Context
 from telemetry.sources import claude_usage
 from telemetry.sources.scrub import safe_labels
 from telemetry.sources.values import MAX_USD, Count, Moment, to_branch, to_repo, to_ticket
@@ -13,7 +13,6 @@ Seconds = Annotated[float, Meta(ge=0, le=10**10)]
 # Input, output, cache reads, cache writes, the writes that live an hour, and nano-dollars.
 Amounts = tuple[int, int, int, int, int, int]
 NOTHING: Amounts = (0, 0, 0, 0, 0, 0)
-_NANO_PER_CENT = 10**7
 
 
 class Money(Struct):
@@ -38,7 +37,7 @@ class Usage(Struct, omit_defaults=True):
         )
         cents = self.list_cost.amount if self.list_cost and self.list_cost.currency.upper() == "USD" else 0
         counts = (self.input_tokens or 0, self.output_tokens or 0, self.cache_read_input_tokens or 0)
-        return (*counts, *claude_usage.cache_writes(writes), cents * _NANO_PER_CENT)
+        return (*counts, *claude_usage.cache_writes(writes), cents * NANO_PER_CENT)
 
 
 class Model(Struct):

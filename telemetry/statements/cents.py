@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from telemetry.errors import TelemetryError
 
-NANO_PER_CENT = 10_000_000
 _AMOUNT = re.compile(r"\$?((?:\d{1,12}|\d{1,3}(?:,\d{3}){1,3})(?:\.\d\d?0*)?)", re.ASCII)
 
 

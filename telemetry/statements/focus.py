@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from telemetry.analytics.periods import Period, parse_period, start_of, to_datetime
 from telemetry.answers import Answer, Remark, Row
 from telemetry.config.units import find_zone
+from telemetry.facts import NANO_PER_CENT
 from telemetry.prices.names import provider_of
-from telemetry.statements.cents import NANO_PER_CENT, apportion, to_dollars
+from telemetry.statements.cents import apportion, to_dollars
 from telemetry.statements.ledger import AMOUNTS, Statement
 from telemetry.statements.rows import TOKENS, rounded_rows, to_answer
 

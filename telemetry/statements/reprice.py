@@ -3,9 +3,8 @@
 from telemetry.analytics.engine import Engine
 from telemetry.analytics.periods import Window
 from telemetry.analytics.snapshot import StoreView
-from telemetry.answers import Answer, Remark, Row
+from telemetry.answers import Answer, Remark, Row, known_sum
 from telemetry.config import Workspace
-from telemetry.statements.rows import known_sum
 from telemetry.store.closings import closings
 from telemetry.store.repricing import outdated_rates, replace_rates
 from telemetry.store.writer import existing_writer

@@ -1,14 +1,15 @@
 """Sums a statement's lines into rows of whole cents, so that every format adds up to the same figures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
 from telemetry.analytics.periods import Window, to_datetime
-from telemetry.answers import Answer, Row
+from telemetry.answers import Answer, Row, known_sum
 from telemetry.config.units import find_zone
 from telemetry.errors import TelemetryError
-from telemetry.statements.cents import NANO_PER_CENT, apportion, to_dollars
+from telemetry.facts import NANO_PER_CENT
+from telemetry.statements.cents import apportion, to_dollars
 from telemetry.statements.ledger import AMOUNTS, Statement
 from telemetry.store.closings import Line
 
@@ -52,12 +53,6 @@ def rounded_rows(statement: Statement, split: Sequence[str] = (), invoice_cents:
         for row, lines in zip(rows, groups, strict=True)
         for part in _round([row | _summed(some, split) for some in _grouped(lines, split)], scales, whole=row)
     ]
-
-
-def known_sum(values: Iterable[Any]) -> Any:
-    """The sum of the values that are known, or None if none is."""
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None
 
 
 def _round(rows: list[Row], scales: dict[str, tuple[int, int]], whole: Row | None = None) -> list[Row]:

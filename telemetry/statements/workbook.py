@@ -8,10 +8,10 @@ from typing import Any
 
 import xlsxwriter  # type: ignore[import-untyped]
 
-from telemetry.answers import Answer, Row
+from telemetry.answers import Answer, Row, known_sum
 from telemetry.statements.ledger import Statement
 from telemetry.statements.method import method_notes
-from telemetry.statements.rows import known_sum, to_answer
+from telemetry.statements.rows import to_answer
 from telemetry.statements.sheets import ACCENT, HEADING_ROW, INK, MUTED, Column, Sheet
 
 _CHARTED_TEAMS = 12

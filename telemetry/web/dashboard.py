@@ -3,7 +3,6 @@
 import mimetypes
 from pathlib import Path
 
-import msgspec
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -11,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 
 from telemetry.analytics.snapshot import view_of
 from telemetry.answers import Answer, Remark
-from telemetry.outputs.data import plain
+from telemetry.outputs.data import compact_json
 from telemetry.outputs.html import ASSETS, displayed
 from telemetry.web import pages
 from telemetry.web.asking import Asked, endpoint, not_found
@@ -57,7 +56,7 @@ def _page(asked: Asked) -> Response:
     page = {key: displayed(part, MAX_ROWS) if isinstance(part, Answer) else part for key, part in parts.items()}
     # Reports that read the same spend make the same remark.
     page |= {"empty": is_empty, "tz": asked.clock.zone.key, "remarks": list(dict.fromkeys(remarks))}
-    return Response(msgspec.json.Encoder(decimal_format="number").encode(plain(page)), media_type=JSON)
+    return Response(compact_json(page), media_type=JSON)
 
 
 def _remarks(part: object) -> list[Remark]:
