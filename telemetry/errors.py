@@ -25,3 +25,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     by_folded = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(word.lower(), by_folded, n=1)
     return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def install_extra(name: str) -> str:
+    """Advice that installs by path. By name, pip would look in a registry, where the name is not this project's."""
+    return f"In telemetry's checkout, run `pip install '.[{name}]'`."

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import typer
 
-from telemetry.errors import TelemetryError
+from telemetry.errors import TelemetryError, install_extra
 from telemetry.outputs.printing import say
 
 
@@ -67,6 +67,5 @@ def needing_extra(name: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as missing:
         raise TelemetryError(
-            f"`telemetry {name}` needs the `{name}` extra, and {missing.name} is missing. "
-            f"Install the package again with `[{name}]`."
+            f"`telemetry {name}` needs the `{name}` extra, and {missing.name} is missing. {install_extra(name)}"
         ) from None

@@ -3,7 +3,7 @@
 from functools import partial
 
 from telemetry.config.workspace import AnyPath
-from telemetry.errors import TelemetryError
+from telemetry.errors import TelemetryError, install_extra
 lazy from telemetry.analytics.engine import Engine, EngineMaker
 lazy from telemetry.lake.engine import LakeEngine
 lazy from telemetry.lake.places import place_at
@@ -20,5 +20,5 @@ def engine_maker(lake: AnyPath | None, spark: str | None = None) -> EngineMaker:
     try:
         from telemetry.lake.spark import SparkEngine
     except ImportError:
-        raise TelemetryError("Spark needs `pip install 'agent-telemetry[spark]'`, and Java 17 or later.") from None
+        raise TelemetryError(f"Spark needs Java 17 or later and the `spark` extra. {install_extra('spark')}") from None
     return partial(SparkEngine, spark, place_at(lake))

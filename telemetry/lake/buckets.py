@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 lazy from botocore.exceptions import BotoCoreError, ClientError
 
 from telemetry.config.workspace import APPLICATION
-from telemetry.errors import TelemetryError
+from telemetry.errors import TelemetryError, install_extra
 from telemetry.store.identity import digest
 
 _KEPT_SECONDS = 7 * 86_400  # how long a download outlasts its last use
@@ -26,7 +26,7 @@ class Bucket:
         try:
             from s3fs import S3FileSystem
         except ImportError:
-            raise TelemetryError("A lake in an object store needs `pip install 'agent-telemetry[s3]'`.") from None
+            raise TelemetryError(f"A lake in an object store needs the `s3` extra. {install_extra('s3')}") from None
         self._files = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
         self._downloads = user_cache_path(APPLICATION, appauthor=False) / "lakes" / digest(self._root).hex()
 

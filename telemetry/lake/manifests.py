@@ -87,7 +87,7 @@ def read_manifest(place: Place, name: str) -> Manifest:
     text = place.read(name)
     try:
         if msgspec.json.decode(text, type=_Format).format > FORMAT:
-            raise TelemetryError(f"A newer release wrote to the lake {place.url}. Upgrade agent-telemetry to use it.")
+            raise TelemetryError(f"A newer release wrote to the lake {place.url}. Install that release to use it.")
         return msgspec.json.decode(text, type=Manifest)
     except msgspec.DecodeError as error:
         raise TelemetryError(f"{place.url}/{name} is damaged ({error}). Restore it from a backup.") from None

@@ -74,5 +74,5 @@ def test_without_the_extras_the_message_says_what_to_install(world, capsys, monk
     assert cli.run(["report", "spend", "--lake", str(world.lake), "--spark", "local[2]"]) == 2
     assert cli.run(["publish", "s3://bucket/lake"]) == 2
     errors = capsys.readouterr().err
-    assert "agent-telemetry[spark]" in errors
-    assert "agent-telemetry[s3]" in errors
+    assert "pip install '.[spark]'" in errors
+    assert "pip install '.[s3]'" in errors

@@ -7,7 +7,7 @@ from typing import Any
 
 lazy from google.protobuf.message import DecodeError
 
-from telemetry.errors import BadRecordError, TelemetryError
+from telemetry.errors import BadRecordError, TelemetryError, install_extra
 
 
 def decode(body: bytes, expected: str) -> Any:
@@ -27,7 +27,7 @@ def request_types() -> dict[str, Any]:
         from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
     except ImportError:
         raise TelemetryError(
-            "OTLP in protobuf needs the `serve` extra. Install the package again with `[serve]`, or export as JSON."
+            f"OTLP in protobuf needs the `serve` extra. {install_extra('serve')} Or export as JSON."
         ) from None
     return {
         "logs": ExportLogsServiceRequest,
