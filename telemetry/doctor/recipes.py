@@ -8,6 +8,7 @@ import sys
 from msgspec import Struct
 
 from telemetry.config import Workspace
+from telemetry.ingest.locations import PLACE_VARIABLES
 
 RECEIVER = "http://127.0.0.1:4318"
 
@@ -18,11 +19,6 @@ _OTEL = {
     "OTEL_EXPORTER_OTLP_PROTOCOL": "http/protobuf",
     "OTEL_EXPORTER_OTLP_ENDPOINT": RECEIVER,
 }
-# What moves the default locations. A scheduler starts without the shell's variables.
-_PLACE_VARIABLES = (
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "CATALYST_DIR", "CATALYST_STATE_FILE", "CATALYST_DB_FILE"),
-    *("CATALYST_EVENTS_DIR", "CATALYST_EVENTS_FILE", "CATALYST_ARCHIVE_ROOT", "CATALYST_RUNS_DIR"),
-)
 
 
 class Recipe(Struct, frozen=True):
@@ -57,6 +53,7 @@ def _schedule(workspace: Workspace, windows: bool) -> Recipe:
     if windows:
         task = ["schtasks", "/create", "/sc", "hourly", "/tn", "telemetry", "/tr", subprocess.list2cmdline(command)]
         return Recipe("schedule", purpose + "run in cmd.exe:", [subprocess.list2cmdline(task)])
-    variables = [f"{name}={shlex.quote(os.environ[name])}" for name in _PLACE_VARIABLES if os.environ.get(name)]
+    # A scheduler starts without the shell's variables.
+    variables = [f"{name}={shlex.quote(os.environ[name])}" for name in PLACE_VARIABLES if os.environ.get(name)]
     line = " ".join(["0 * * * *", *variables, shlex.join(command), ">/dev/null"])
     return Recipe("schedule", purpose + "add with `crontab -e`:", [line.replace("%", "\\%")])  # cron's line break

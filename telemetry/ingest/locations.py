@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from telemetry.config import Config
+from telemetry.config.workspace import AnyPath
 
 # Half-written files, locks, plans and copies of what is read elsewhere.
 _CATALYST_SKIP = (
@@ -15,8 +16,14 @@ _CATALYST_SKIP = (
 )
 _CATALYST_PARTS = ("events", "events.jsonl", "runs", "execution-core/workers", "archives", "history")
 _CATALYST_FILES = ("state.json", "catalyst.db")
-_CATALYST_VARIABLES = ("STATE_FILE", "DB_FILE", "EVENTS_DIR", "EVENTS_FILE", "ARCHIVE_ROOT", "RUNS_DIR")
+_CATALYST_VARIABLES = (
+    *("CATALYST_STATE_FILE", "CATALYST_DB_FILE", "CATALYST_EVENTS_DIR", "CATALYST_EVENTS_FILE"),
+    *("CATALYST_ARCHIVE_ROOT", "CATALYST_RUNS_DIR"),
+)
 _CLAUDE_SKIP = ("*.meta.json", "tool-results", "memory")
+
+# Every variable that moves a default location.
+PLACE_VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "CATALYST_DIR", *_CATALYST_VARIABLES)
 
 
 class Place(Struct, frozen=True):
@@ -34,7 +41,7 @@ def default_places(config: Config) -> list[Place]:
     return list(dict.fromkeys([*_catalyst(), *_castellan(), *_claude_code(), *_codex(), *configured]))
 
 
-def named_place(path: str | os.PathLike[str]) -> Place:
+def named_place(path: AnyPath) -> Place:
     return Place(Path(path).expanduser(), named=True)
 
 
@@ -62,7 +69,7 @@ def _is_catalyst_root(folder: str, names: Container[str]) -> bool:
 def _catalyst() -> Iterator[Place]:
     home = Path.home() / "catalyst"
     root = Path(os.environ.get("CATALYST_DIR") or home).expanduser()
-    moved = filter(None, (os.environ.get(f"CATALYST_{name}") for name in _CATALYST_VARIABLES))
+    moved = filter(None, map(os.environ.get, _CATALYST_VARIABLES))
     paths = [root / part for part in (*_CATALYST_PARTS, *_CATALYST_FILES)]
     for path in (*paths, home / "archives", *map(Path, moved)):
         yield Place(path.expanduser(), "Catalyst", _CATALYST_SKIP)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from telemetry.answers import Remark
 from telemetry.config import Workspace
+from telemetry.config.workspace import AnyPath
 from telemetry.ingest.discovery import Scan, unreadable
 from telemetry.ingest.intake import Intake
 from telemetry.ingest.locations import Place, default_places, named_place
@@ -16,7 +17,7 @@ lazy from telemetry.ingest.streams import read_stream
 
 STDIN = "-"
 
-type Paths = Iterable[str | os.PathLike[str]]
+type Paths = Iterable[AnyPath]
 
 
 def ingest(

@@ -120,6 +120,9 @@ class Client:
     def unexpected(self) -> ApiError:
         return ApiError(f"{self.base} sent something other than the API's JSON. Check the address.", transient=True)
 
+    def endless(self) -> ApiError:
+        return ApiError(f"{self.base} sent a list that never ends. Check any proxy in front of it.")
+
     def _whole(self, arriving: httpx2.Response) -> httpx2.Response:
         """The reply with its body read and inflated, unless that is over the limit."""
         body = bytearray()

@@ -138,7 +138,7 @@ class _Repository:
     def _follow(self, url: str) -> httpx2.Response:
         if url in self._visited:
             self._progress.next_url = None
-            raise ApiError(f"{self._api.base} sent a list that never ends. Check any proxy in front of it.")
+            raise self._api.endless()
         self._visited.add(url)
         return self._api.get(url)
 

@@ -65,7 +65,7 @@ class SessionsApi(Client):
             if not (cursor := page.get("next_page")):  # a short or empty page is not the end
                 return
             if not isinstance(cursor, str) or cursor in cursors:
-                raise ApiError(f"{self.base} sent a list that never ends. Check any proxy in front of it.")
+                raise self.endless()
             cursors.add(cursor)
             params = params | {"page": cursor}
 

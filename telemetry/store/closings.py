@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from telemetry.answers import Remark
+from telemetry.store.tables import insert_sql
 
 
 class Closing(NamedTuple):
@@ -59,9 +60,5 @@ def closed_lines(connection: sqlite3.Connection, first: date, end: date) -> list
 def save_closing(connection: sqlite3.Connection, closing: Closing, lines: Iterable[Line]) -> None:
     """Closes a week, within a `Writer`'s transaction."""
     remarks = msgspec.json.encode(closing.remarks).decode()
-    connection.execute(_insert("closed_weeks", Closing._fields), (*closing[:-1], remarks))
-    connection.executemany(_insert("statement_lines", Line._fields), lines)
-
-
-def _insert(table: str, columns: tuple[str, ...]) -> str:
-    return f"insert into {table} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
+    connection.execute(insert_sql("closed_weeks", Closing._fields), (*closing[:-1], remarks))
+    connection.executemany(insert_sql("statement_lines", Line._fields), lines)

@@ -16,8 +16,8 @@ from telemetry.store.others import OtherStore
 from telemetry.store.repricing import replace_rates
 from telemetry.store.requests import RequestWriter
 from telemetry.store.sightings import SIGHTING_COLUMNS, to_sighting
-from telemetry.store.tables import FACT_TABLES, fact_columns
-from telemetry.store.tariffs import RATE_COLUMNS, Tariffs, from_columns
+from telemetry.store.tables import FACT_TABLES, fact_columns, insert_sql
+from telemetry.store.tariffs import INSERT_RATE, RATE_COLUMNS, Tariffs, from_columns
 from telemetry.store.writer import Writer
 
 PAGE_ROWS = 10_000
@@ -79,9 +79,7 @@ def merge_rates(connection: sqlite3.Connection, theirs: RateRows) -> int:
     ours, replaced = stored_rates(connection), {}
     for name, row in greater_rates(ours, theirs).items():
         if name not in ours:
-            marks = ", ".join("?" * (len(name) + len(row)))
-            insert = f"insert into rates (model, day, variant, {', '.join(RATE_COLUMNS)}) values ({marks})"
-            connection.execute(insert, (*name, *row))
+            connection.execute(INSERT_RATE, (*name, *row))
         elif tariff := from_columns(row):
             select = "select id from rates where (model, day, variant) = (?, ?, ?)"
             replaced[connection.execute(select, name).fetchone()[0]] = tariff
@@ -133,7 +131,7 @@ def _upsert(table: str, pruned_before_us: int) -> str:
     for bulk in _bulk_columns(table):
         test += f" and (excluded.{bulk} is null or excluded.at_us < {pruned_before_us} is not true)"
     return f"""
-        insert into {table} ({", ".join(columns)}) values ({", ".join("?" * len(columns))})
+        {insert_sql(table, columns)}
         on conflict (key) do update set ({", ".join(changed)}) = ({", ".join(f"excluded.{c}" for c in changed)})
         where {test}
     """

@@ -1,4 +1,6 @@
-"""Which table holds which kind of fact."""
+"""Which table holds which kind of fact, and in which columns."""
+
+from collections.abc import Sequence
 
 from telemetry import facts
 
@@ -22,3 +24,7 @@ CHUNKED = (*FACT_TABLES.values(), "requests", "contexts", "labels", "rates", "re
 def fact_columns(kind: type[facts.Fact]) -> list[str]:
     renamed = {"context": "context_id", "id": "record_id"}
     return [renamed.get(name, name) for name in kind.__struct_fields__]
+
+
+def insert_sql(table: str, columns: Sequence[str]) -> str:
+    return f"insert into {table} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"

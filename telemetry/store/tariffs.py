@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from telemetry.prices.rates import Rates, Tariff
+from telemetry.store.tables import insert_sql
 lazy from telemetry.prices import lookup
 
 DAY_US = 86_400_000_000
@@ -14,6 +15,7 @@ RATE_COLUMNS = [
     "long_above",
     *(f"long_{name}_pico" for name in Rates._fields),
 ]
+INSERT_RATE = insert_sql("rates", ["model", "day", "variant", *RATE_COLUMNS])
 _NO_RATES = (None,) * len(Rates._fields)
 
 type Priced = tuple[int | None, Tariff | None]
@@ -41,8 +43,7 @@ class Tariffs:
         if row := self._connection.execute(select, identity).fetchone():
             return row[0], from_columns(row[1:])
         listed = lookup.tariff(model, day, variant)
-        insert = f"insert into rates (model, day, variant, {columns}) values (?, ?, ?{', ?' * len(RATE_COLUMNS)})"
-        return self._connection.execute(insert, (*identity, *to_columns(listed))).lastrowid, listed
+        return self._connection.execute(INSERT_RATE, (*identity, *to_columns(listed))).lastrowid, listed
 
 
 def to_columns(tariff: Tariff | None) -> tuple[int | None, ...]:
