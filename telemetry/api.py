@@ -15,6 +15,7 @@ from telemetry.analytics.reports import list_reports, run_report
 from telemetry.analytics.summary import summarise
 from telemetry.analytics.timeline import ticket_timeline
 from telemetry.answers import Answer
+from telemetry.arguments import filters, words
 from telemetry.checks.budgets import Which
 from telemetry.checks.run import has_passed, run_checks
 from telemetry.checks.webhook import send_alerts
@@ -78,11 +79,9 @@ class Telemetry:
         """A report's rows. `attrs` holds its `total`, `remarks`, `params` and `data_through`."""
         _check_limit(limit)
         window = parse_window(self._workspace.config, **times)
-        dimensions = [dimension.strip() for text in _listed(by) for dimension in text.split(",")]
-        filters = [(key, value) for key, values in (where or {}).items() for value in _listed(values)]
         engine = engine_maker(lake, spark)
         return _frame(
-            run_report(self._workspace, name, window, dimensions or None, filters, sort, limit, bool(compare), engine)
+            run_report(self._workspace, name, window, words(by), filters(where), sort, limit, bool(compare), engine)
         )
 
     def reports(self) -> pd.DataFrame:
@@ -190,10 +189,6 @@ class Telemetry:
 def _check_limit(limit: int | None) -> None:
     if limit is not None and limit < 0:
         raise TelemetryError(f"The limit {limit} is negative. Give 0 or more.")
-
-
-def _listed(value: str | Sequence[str]) -> Sequence[str]:
-    return [value] if isinstance(value, str) else value
 
 
 def _builtins(document: dict[str, Any]) -> dict[str, Any]:

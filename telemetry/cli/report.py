@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from telemetry.analytics.periods import parse_window
+from telemetry.arguments import words
 from telemetry.cli import options
 from telemetry.cli.failures import killed_by_ctrl_c
 from telemetry.config import Workspace
@@ -49,7 +50,6 @@ def report(
     workspace = options.workspace(ctx)
     window = parse_window(workspace.config, since, until, tz, now)
     filters = options.pairs("--where", where)
-    dimensions = by and [dimension.strip() for text in by for dimension in text.split(",") if dimension.strip()]
     if fresh and lake is not None:
         raise TelemetryError("--fresh feeds the store, which --lake ignores. Run `telemetry publish` to feed the lake.")
     if fresh:
@@ -58,17 +58,8 @@ def report(
         answer = list_reports(workspace)
     else:
         with killed_by_ctrl_c():
-            answer = run_report(
-                workspace,
-                name,
-                window,
-                dimensions or None,
-                filters,
-                sort,
-                limit,
-                compare is not None,
-                engine_maker(lake, spark),
-            )
+            engine = engine_maker(lake, spark)
+            answer = run_report(workspace, name, window, words(by or ()), filters, sort, limit, bool(compare), engine)
     if output != "html" or as_json:
         show(answer, "json" if output == "html" else options.chosen(output, as_json))
     else:

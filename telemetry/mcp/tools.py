@@ -9,6 +9,7 @@ from telemetry.analytics.adhoc import describe_views, run_sql
 from telemetry.analytics.periods import parse_window
 from telemetry.analytics.reports import list_reports
 from telemetry.analytics.timeline import ticket_timeline
+from telemetry.arguments import filters
 from telemetry.config import Workspace
 from telemetry.mcp.questions import Question, aged_summary, cut_report
 
@@ -65,10 +66,9 @@ def report(
 ) -> Question:
     """Runs a report, over all history unless `since` or `until` is given. `total` covers all rows, even those cut."""
     window = parse_window(workspace.config, since, until, tz, now)
-    filters = [
-        (key, each) for key, value in (where or {}).items() for each in ([value] if isinstance(value, str) else value)
-    ]
-    return partial(cut_report, workspace, name, window, limit, by=by, where=filters, sort=sort, compare=bool(compare))
+    return partial(
+        cut_report, workspace, name, window, limit, by=by, where=filters(where), sort=sort, compare=bool(compare)
+    )
 
 
 def timeline(

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from telemetry.analytics.periods import Window, parse_window
+from telemetry.arguments import words
 from telemetry.config import Workspace, locate
 from telemetry.errors import TelemetryError, suggest
 
@@ -57,7 +58,7 @@ class Asked:
         return [text for text in self._request.query_params.getlist(key) if text]
 
     def words(self, key: str) -> list[str]:
-        return [word.strip() for text in self.texts(key) for word in text.split(",") if word.strip()]
+        return words(self.texts(key))
 
     def choice(self, key: str, *choices: str) -> str | None:
         if (text := self.text(key)) not in (None, *choices):
