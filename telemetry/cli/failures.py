@@ -1,9 +1,5 @@
 """How a command ends early: with one message that has a cause and a next step."""
 
-import os
-import signal
-import socket
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,29 +31,6 @@ def explain(problem: BaseException) -> str:
         case MemoryError():
             return "Out of memory. Ask for less, such as a shorter window, or free some memory."
     return f"Unexpected {type(problem).__name__}: {problem}. Set TELEMETRY_DEBUG=1 for a traceback to report."
-
-
-@contextmanager
-def killed_by_ctrl_c() -> Iterator[None]:
-    """For work that only reads. DuckDB can hold the main thread for a whole query, so no Python handler would run."""
-    signals, wakeup = socket.socketpair()
-    wakeup.setblocking(False)
-    threading.Thread(target=_exit_on_ctrl_c, args=[signals], daemon=True).start()
-    with wakeup:
-        previous = signal.set_wakeup_fd(wakeup.fileno())
-        handler = signal.signal(signal.SIGINT, lambda *_: None)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, handler)
-            signal.set_wakeup_fd(previous)
-
-
-def _exit_on_ctrl_c(signals: socket.socket) -> None:
-    with signals:
-        while arrived := signals.recv(64):
-            if signal.SIGINT in arrived:
-                os._exit(fail(KeyboardInterrupt()))
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 import typer
 
 from telemetry.cli import options
-from telemetry.cli.failures import killed_by_ctrl_c, needing_extra
+from telemetry.cli.failures import needing_extra
+from telemetry.cli.signals import killed_by_ctrl_c
 
 
 def mcp(ctx: typer.Context) -> None:

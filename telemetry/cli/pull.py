@@ -1,12 +1,12 @@
 """`telemetry pull`."""
 
-import signal
 import threading
 from typing import Annotated
 
 import typer
 
 from telemetry.cli import options
+from telemetry.cli.signals import interrupt_on_signals
 from telemetry.outputs.printing import Format, say, show_result
 lazy from telemetry.pull.github import pull_github
 lazy from telemetry.pull.journal import PullResult
@@ -31,7 +31,7 @@ def sessions(
 ) -> None:
     workspace, source = options.workspace(ctx), str(ctx.command.name)
     if watch:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        interrupt_on_signals()
         result = watch_sessions(workspace, source, threading.Event(), interval, max_streams, say)
     else:
         result = pull_sessions(workspace, source, say)

@@ -7,13 +7,13 @@ import typer
 from telemetry.analytics.periods import parse_window
 from telemetry.arguments import words
 from telemetry.cli import options
-from telemetry.cli.failures import killed_by_ctrl_c
+from telemetry.cli.progress import progress_bar
+from telemetry.cli.signals import killed_by_ctrl_c
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 from telemetry.lake import engine_maker
 from telemetry.outputs.printing import Format, show, show_remarks, write
 lazy from telemetry.analytics.reports import list_reports, run_report
-lazy from telemetry.cli.ingest import progress_bar
 lazy from telemetry.ingest.run import ingest
 lazy from telemetry.outputs.html import to_html
 

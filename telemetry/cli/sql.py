@@ -8,7 +8,7 @@ import typer
 
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
-from telemetry.cli.failures import killed_by_ctrl_c
+from telemetry.cli.signals import killed_by_ctrl_c
 from telemetry.config.loading import read_text
 from telemetry.errors import TelemetryError
 from telemetry.lake import engine_maker

@@ -6,7 +6,7 @@ import typer
 
 from telemetry.analytics.periods import parse_window
 from telemetry.cli import options
-from telemetry.cli.failures import killed_by_ctrl_c
+from telemetry.cli.signals import killed_by_ctrl_c
 from telemetry.outputs.printing import show, show_remarks, terminal_width, write
 lazy from telemetry.analytics.timeline import ticket_timeline
 lazy from telemetry.outputs.gantt import to_gantt

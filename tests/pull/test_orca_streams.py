@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 
@@ -97,3 +100,18 @@ def test_watching_stops_at_a_refused_key(orca, store, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     orca.key = "another"
     assert "refused ORCA_API_KEY" in store.error("pull", "orca", "--watch")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_background_watch_cleanly(orca, store, ending):
+    orca.session("ses_a", status="running")
+    code = "import signal, telemetry.cli; signal.signal(signal.SIGINT, signal.SIG_IGN); telemetry.cli.main()"
+    command = [sys.executable, "-c", code, "pull", "orca", "--watch", "--db", store.db, "--config", store.config]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(lambda: followed(orca))
+            process.send_signal(ending)
+            assert process.wait(timeout=10) == 0
+        finally:
+            process.kill()
