@@ -12,7 +12,7 @@ from telemetry.analytics import catalog, feeds, literals
 from telemetry.analytics.cache import Cache
 from telemetry.analytics.kept import KeptModels
 from telemetry.analytics.models import Models
-from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.periods import Window, maybe_datetime
 from telemetry.analytics.placeholders import Placeholders
 from telemetry.analytics.snapshot import StoreView, view_of
 from telemetry.answers import Row
@@ -72,7 +72,7 @@ class Engine:
     @property
     def data_through(self) -> datetime | None:
         through_us = self.store.through_us(self.window.now_us)
-        return to_datetime(through_us) if through_us else None
+        return maybe_datetime(through_us)
 
     def rows(self, sql: str, values: dict[str, Any] | None = None) -> list[Row]:
         """Runs trusted SQL, which may name models, feeds and placeholders. `values` binds further `$names`."""

@@ -13,7 +13,7 @@ import msgspec
 
 from telemetry.analytics.catalog import built_in
 from telemetry.analytics.engine import Engine
-from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.periods import Window, maybe_datetime
 from telemetry.analytics.selection import Selection, select
 from telemetry.analytics.snapshot import StoreView
 from telemetry.answers import Row
@@ -140,7 +140,7 @@ def _published(store: StoreView, clock: Window, rows: list[Row], wanted: Interes
     for row in rows:
         del row["context_id"]
         at_us = row.pop("at_us")
-        row["occurred_at"] = None if at_us is None else to_datetime(at_us)
+        row["occurred_at"] = maybe_datetime(at_us)
         if row.get("payload"):
             row["payload"] = msgspec.json.decode(row["payload"])
     return rows

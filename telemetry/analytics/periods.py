@@ -1,7 +1,6 @@
 """Time windows, and the days, ISO weeks and months that they are cut from."""
 
 import re
-import time
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
@@ -9,6 +8,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
+from telemetry.clock import present_us
 from telemetry.config import Config
 from telemetry.config.units import duration_seconds, find_zone
 from telemetry.errors import TelemetryError
@@ -27,6 +27,10 @@ def to_us(moment: datetime) -> int:
 
 def to_datetime(us: int) -> datetime:
     return _EPOCH + us * _MICROSECOND
+
+
+def maybe_datetime(us: int | None) -> datetime | None:
+    return None if us is None else to_datetime(us)
 
 
 def start_of(day: date, zone: ZoneInfo) -> int:
@@ -93,7 +97,7 @@ class Window(Struct, frozen=True):
 
     def params(self) -> dict[str, Any]:
         """The window as an answer's `params` state it."""
-        since, until = (None if us is None else to_datetime(us) for us in (self.since_us, self.until_us))
+        since, until = (maybe_datetime(us) for us in (self.since_us, self.until_us))
         return {"since": since, "until": until, "tz": self.zone.key}
 
     def _between(self, first: date, end: date) -> Window:
@@ -108,7 +112,7 @@ def parse_window(
         zone = find_zone(tz or config.timezone)
     except ValueError as problem:
         raise TelemetryError(f"--tz: {problem}") from None
-    clock = Window(zone, None, None, time.time_ns() // 1000)
+    clock = Window(zone, None, None, present_us())
     if now is not None:
         clock = replace(clock, now_us=_bounds("--now", now, clock)[0])
     since_us = None if since is None else _bounds("--since", since, clock)[0]

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,6 +9,7 @@ from functools import cached_property
 lazy import psutil
 
 from telemetry.answers import Remark
+from telemetry.clock import present_us
 from telemetry.config import Workspace
 from telemetry.store.chunks import all_chunks
 from telemetry.store.connect import empty_store, reading, setting
@@ -67,7 +67,7 @@ class StoreView:
 
     def through_us(self, now_us: int = 0) -> int | None:
         """How far the data goes. A clock that is set back hides no record from an answer, so it does not count here."""
-        return self.newest_us(max(now_us, time.time_ns() // 1000))
+        return self.newest_us(max(now_us, present_us()))
 
     def _greatest(self, table: str, column: str, condition: str) -> int | None:
         return self._number(f"select max({column}) as n from {self._prefix}{table} where {condition}")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from telemetry.analytics.engine import Engine
-from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.periods import Window, maybe_datetime, to_datetime
 from telemetry.analytics.snapshot import StoreView
 from telemetry.answers import SCHEMA_VERSION, Row
 from telemetry.config import Workspace
@@ -45,7 +45,7 @@ def summarise(workspace: Workspace, limit: int, window: Window) -> dict[str, Any
         return {
             "schema_version": SCHEMA_VERSION,
             "generated_at": to_datetime(window.now_us),
-            "last_ingest_at": store.last_ingest_us and to_datetime(store.last_ingest_us),
+            "last_ingest_at": maybe_datetime(store.last_ingest_us),
             "events_count": store.count("events"),
             "snapshots_count": store.count("snapshots"),
             "sessions_count": _take(sessions, "sessions_count"),
@@ -77,6 +77,4 @@ def _newest(store: StoreView, query: str, limit: int) -> list[Row]:
     """SQLite's index finds the newest rows of a table of any size at once."""
     found = store.connection.execute(query, (limit,))
     names = [column[0] for column in found.description[1:]]
-    return [
-        {"occurred_at": at_us and to_datetime(at_us), **dict(zip(names, rest, strict=True))} for at_us, *rest in found
-    ]
+    return [{"occurred_at": maybe_datetime(at_us), **dict(zip(names, rest, strict=True))} for at_us, *rest in found]

@@ -12,10 +12,11 @@ from telemetry.checks.budgets import Which, check_budgets, period_of
 from telemetry.checks.evidence import holds
 from telemetry.checks.health import RULES, SPEND_REMARKS, check_health
 from telemetry.checks.verdicts import Status, Verdict
+from telemetry.clock import DAY_US
 from telemetry.config import Checks, Workspace
 from telemetry.errors import TelemetryError
 
-_WEEK_US = 7 * 86_400_000_000
+_WEEK_US = 7 * DAY_US
 
 
 def run_checks(workspace: Workspace, clock: Window, period: Which = "current") -> Answer:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from telemetry.analytics import catalog
 from telemetry.analytics.engine import Engine
-from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.periods import Window, maybe_datetime, to_datetime
 from telemetry.analytics.reports import remarks_on
 from telemetry.answers import SCHEMA_VERSION, Remark, Row
 from telemetry.config import Workspace
@@ -52,7 +52,7 @@ def diagnose(workspace: Workspace, window: Window) -> Diagnosis:
         generated_at=to_datetime(window.now_us),
         db=workspace.db,
         config=workspace.config_path,
-        last_ingest_at=None if fed_us is None else to_datetime(fed_us),
+        last_ingest_at=maybe_datetime(fed_us),
         sources=sources,
         rejects=rejects,
         findings=[*folder_findings(workspace.db), *findings],

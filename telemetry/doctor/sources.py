@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from telemetry.analytics.engine import Engine
-from telemetry.analytics.periods import to_datetime
+from telemetry.analytics.periods import maybe_datetime
 from telemetry.answers import Remark, Row
 from telemetry.config import Config
 from telemetry.ingest.locations import default_places
@@ -48,7 +48,7 @@ def source_rows(engine: Engine, config: Config, now_us: int) -> list[Row]:
             {
                 "source": source,
                 "status": status,
-                "last_record_at": None if last_us is None else to_datetime(last_us),
+                "last_record_at": maybe_datetime(last_us),
                 "age_seconds": age,
                 "fed_by": _FED_BY.get(source),
                 "places": places,

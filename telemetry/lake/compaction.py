@@ -8,6 +8,7 @@ import re
 import time
 from collections import defaultdict
 
+from telemetry.clock import present_us
 from telemetry.lake import parquet
 from telemetry.lake.manifests import (
     DATA_NAME,
@@ -37,7 +38,7 @@ def compact_lake(place: Place) -> tuple[int, int]:
                 for name in names:
                     del lake.files[name]
             for publisher in lake.publishers.values():
-                if time.time_ns() // 1000 - publisher.published_us > _IDLE_US:
+                if present_us() - publisher.published_us > _IDLE_US:
                     publisher.tokens = {}
             draft.commit(lake)
     return sum(map(len, groups.values())), deleted

@@ -1,6 +1,5 @@
 """Adds to a lake what it lacks of a store."""
 
-import time
 from collections.abc import Collection
 from datetime import date, timedelta
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 
 from telemetry.analytics import feeds
 from telemetry.analytics.snapshot import StoreView, view_of
+from telemetry.clock import DAY_US, present_us
 from telemetry.config import Workspace
 from telemetry.config.workspace import AnyPath
 from telemetry.lake import parquet
@@ -18,7 +18,6 @@ from telemetry.lake.outgoing import Outgoing
 from telemetry.lake.places import Place, place_at
 from telemetry.lake.tables import DATED, PUBLISHED, lake_columns
 from telemetry.store.identity import digest
-from telemetry.store.tariffs import DAY_US
 
 # A label or a rate can change back, so it is compared with its newest version alone.
 _VERSIONED_BY = {"labels": "context_id, file, name", "rates": "id, publisher"}
@@ -60,7 +59,7 @@ class _Publish:
         changed = [table for table in PUBLISHED if tokens.get(table) != before.tokens.get(table)]
         if not changed and (store.last_ingest_us or 0) <= lake.last_ingest_us + _QUIET_US:
             return
-        now_us = max(time.time_ns() // 1000, before.published_us + 1)  # even if the clock was set back
+        now_us = max(present_us(), before.published_us + 1)  # even if the clock was set back
         outgoing = Outgoing(self._duck, store, key, now_us)
         for table in changed:
             self._add(table, outgoing, set(before.tokens.get(table, ())))

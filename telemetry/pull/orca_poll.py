@@ -1,11 +1,11 @@
 """One pass over a workspace: list every session, and read the events of those with news."""
 
-import time
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from telemetry.clock import present_us
 from telemetry.facts import Context
 from telemetry.pull.client import ApiError
 from telemetry.pull.journal import Journal
@@ -81,7 +81,7 @@ class Poll:
                 self._failed(error)
                 return
         self._failures_in_a_row = 0
-        log, now_us = progress.log, _now_us()
+        log, now_us = progress.log, present_us()
         if progress.unread:
             self._journal.add(log.read_session(session))
         if gone:
@@ -123,7 +123,7 @@ class Poll:
         except ApiError as error:
             if error.status != 404:
                 raise
-            self._journal.add(progress.log.read_deletion(_now_us()))
+            self._journal.add(progress.log.read_deletion(present_us()))
             self._journal.remember(session_id, progress)
         else:
             self._read(record)
@@ -134,7 +134,3 @@ class Poll:
         about_all = error.status in (401, 403, 429) or error.wait
         if about_all or self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             raise error
-
-
-def _now_us() -> int:
-    return time.time_ns() // 1000

@@ -1,1 +1,1 @@
-"""Parsers that turn records into facts, with no database and no clock. Each `Parser` in this package is a source."""
+"""Parsers that turn records into facts, with no database. Each `Parser` in this package is a source."""

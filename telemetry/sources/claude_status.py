@@ -1,11 +1,11 @@
 """The JSON that Claude Code gives to its status-line command, saved to a file or piped in."""
 
-import time
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from telemetry.clock import present_us
 from telemetry.facts import Context, Fact, Rollup
 from telemetry.sources.base import Origin, Parser
 from telemetry.sources.claude_totals import survives_clear
@@ -59,7 +59,7 @@ class ClaudeStatus(Parser):
     name = SOURCE
 
     totals: dict[str, Total] = msgspec.field(default_factory=dict)
-    opened_us: int = msgspec.field(default_factory=lambda: time.time_ns() // 1000)
+    opened_us: int = msgspec.field(default_factory=present_us)
 
     @classmethod
     def recognises(cls, record: dict[str, Any]) -> bool:

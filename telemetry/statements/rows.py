@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from telemetry.analytics.periods import Window, to_datetime
+from telemetry.analytics.periods import Window, maybe_datetime
 from telemetry.answers import Answer, Row, known_sum
 from telemetry.config.units import find_zone
 from telemetry.errors import TelemetryError
@@ -29,7 +29,7 @@ def to_answer(statement: Statement, detail: bool = False, invoice_cents: int | N
     return Answer(
         report="statement",
         params=_params(statement) | {"detail": detail, "invoice_total_usd": to_dollars(invoice_cents)},
-        data_through=None if statement.data_through_us is None else to_datetime(statement.data_through_us),
+        data_through=maybe_datetime(statement.data_through_us),
         remarks=statement.remarks,
         columns=columns,
         rows=[{column: row[column] for column in columns} for row in rows],
@@ -98,7 +98,7 @@ def _params(statement: Statement) -> dict[str, Any]:
     return {
         "period": statement.period.name,
         "status": statement.status,
-        "closed_at": None if statement.closed_us is None else to_datetime(statement.closed_us),
+        "closed_at": maybe_datetime(statement.closed_us),
         **Window(find_zone(statement.zone), None, None, 0).over(statement.period).params(),
         "prices": "configured" if any(line.negotiated_nano for line in statement.lines) else "list",
     }

@@ -138,9 +138,8 @@ class RequestWriter:
             unshown.discard(session)
 
     def _row(self, context_id: int, own: Request, whole: Request, owner: int | None, shows: int, shared: int) -> Row:
-        _, at_us, _, model, fresh, output, read, written, hour, searches, reported, _, _, variant, tools = astuple(
-            whole
-        )
+        fields = astuple(whole)
+        _, at_us, _, model, fresh, output, read, written, hour, searches, reported, _, _, variant, tools = fields
         rate_id, tariff = self._tariffs.of(model, at_us, variant)
         priced, alias = tariff and tariff.cost_nano(fresh, output, read, written, hour, searches), own.alias
         return (

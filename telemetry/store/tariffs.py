@@ -1,15 +1,14 @@
 """Keeps each model's rates for each UTC day as they were when first used."""
 
 import sqlite3
-import time
 from datetime import date, timedelta
 from typing import Any
 
+from telemetry.clock import DAY_US, present_us
 from telemetry.prices.rates import Rates, Tariff
 from telemetry.store.tables import insert_sql
 lazy from telemetry.prices import lookup
 
-DAY_US = 86_400_000_000
 RATE_COLUMNS = [
     *(f"{name}_pico" for name in Rates._fields),
     "long_above",
@@ -27,7 +26,7 @@ class Tariffs:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._known: dict[tuple[str | None, int, str], Priced] = {}
-        self._now_us = time.time_ns() // 1000
+        self._now_us = present_us()
 
     def of(self, model: str | None, at_us: int | None, variant: str) -> Priced:
         """The row in `rates` and its tariff. Undated usage takes today's."""

@@ -2,10 +2,10 @@
 
 import socket
 import sqlite3
-import time
 
 import msgspec
 
+from telemetry.clock import present_us
 from telemetry.facts import Context, Event, Fact, Rollup
 from telemetry.store import chunks, cursors, occurrences, pruning
 from telemetry.store.batch import Batch, Row
@@ -78,7 +78,7 @@ class Transaction:
 
     def mark_fed(self) -> None:
         """Notes that the sources were read just now, whether or not anything was new."""
-        self.set("last_ingest_us", str(time.time_ns() // 1000))
+        self.set("last_ingest_us", str(present_us()))
 
     def finish(self) -> None:
         self.added += self._requests.flush()
@@ -114,7 +114,7 @@ class Transaction:
         return self._tariffs.of(rollup.model, rollup.at_us or rollup.file_us, rollup.variant)[0]
 
     def _reject(self, rejects: list[Row], file: str | None, lines_before: int) -> None:
-        now_us = time.time_ns() // 1000
+        now_us = present_us()
         self.rejected += self.connection.executemany(
             "insert into rejects (at_us, file, line, cause, key) values (?, ?, ?, ?, ?) on conflict (key) do nothing",
             [(now_us, file, line + lines_before, cause, key) for line, cause, key in rejects],

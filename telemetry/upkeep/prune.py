@@ -1,12 +1,12 @@
 """Drops old bulk, and gives its space back."""
 
-import time
 from collections import Counter
 from pathlib import Path
 
 from telemetry.analytics.cache import sweep_outdated
 from telemetry.analytics.periods import When, Window, parse_start, to_datetime
 from telemetry.answers import Answer, Remark
+from telemetry.clock import present_us
 from telemetry.config import Workspace
 from telemetry.errors import TelemetryError
 from telemetry.store import chunks, pruning
@@ -22,7 +22,7 @@ _EARLIER_PRUNE = Remark("pruned_further", "An earlier prune had a later cut-off,
 def prune(workspace: Workspace, clock: Window, before: When = None, dry_run: bool = False) -> Answer:
     """Drops the bulk from before a time. A prune that was cut short is finished by the next."""
     db, asked_us = workspace.db, parse_start("--before", DEFAULT_AGE if before is None else before, clock)
-    if asked_us > time.time_ns() // 1000:
+    if asked_us > present_us():
         raise TelemetryError("The cut-off is in the future, so it would drop what is yet to come. Give a past one.")
     with reading(db) as connection:
         before_us = max(asked_us, pruning.cut_off(connection) or 0)

@@ -11,12 +11,11 @@ from telemetry.analytics.together import Question, engine_for, run_reports
 from telemetry.answers import Row
 from telemetry.checks.budgets import check_budgets, period_of
 from telemetry.checks.run import run_checks
+from telemetry.clock import DAY_US
 from telemetry.config import Checks
 from telemetry.outputs.cells import cell
 from telemetry.web.asking import Asked
 from telemetry.web.parts import Parts, filtered, side_by_side, together, unfiltered
-
-_DAY_US = 86_400_000_000
 
 
 def overview(asked: Asked) -> Parts:
@@ -32,7 +31,7 @@ def _fitting_unit(asked: Asked) -> str:
     with view_of(asked.workspace) as store:
         first_us = store.connection.execute("select min(first_us) from contexts").fetchone()[0] or 0
         span_us = min(window.until_us or 2**62, store.latest_us or 0) - max(window.since_us or 0, first_us)
-    return "day" if span_us <= 100 * _DAY_US else "week" if span_us <= 700 * _DAY_US else "month"
+    return "day" if span_us <= 100 * DAY_US else "week" if span_us <= 700 * DAY_US else "month"
 
 
 def _spend(asked: Asked, per: str) -> Parts:

@@ -8,6 +8,7 @@ from telemetry.analytics.reports import find_report, list_reports
 from telemetry.analytics.snapshot import view_of
 from telemetry.analytics.timeline import timeline
 from telemetry.analytics.together import Question
+from telemetry.clock import DAY_US
 from telemetry.outputs.statements import export, for_people
 from telemetry.outputs.tables import lay_out
 from telemetry.statements.cents import parse_invoice
@@ -17,7 +18,7 @@ from telemetry.web.metrics import count_states
 from telemetry.web.parts import Parts, filtered, side_by_side, together, unfiltered
 
 RECENT_RECORDS = 30
-_VITALS_US = 14 * 86_400_000_000
+_VITALS_US = 14 * DAY_US
 
 
 def fleet(asked: Asked) -> Parts:
