@@ -28,14 +28,16 @@ def matches(dimension: str, globs: Iterable[str]) -> str:
         column, globs = f"lower({column})", [glob.lower() for glob in globs]
     elif dimension == "day":
         column = f"cast({column} as varchar)"
-    tests = [f"{column} in ({', '.join(map(text, globs))})"] if globs else []
-    tests += [_fits(column, glob) for glob in globs if re.search(r"[*?[]", glob)]
-    return f"({' or '.join(tests) or 'false'})"
+    # A value with brackets may be meant as it stands, as in `claude-opus-5[1m]`.
+    values = [glob for glob in globs if "[" in glob or not re.search(r"[*?]", glob)]
+    patterns = [glob for glob in globs if re.search(r"[*?[]", glob)]
+    tests = [f"{column} in ({', '.join(map(text, values))})"] if values else []
+    return f"({' or '.join([*tests, _fits(column, patterns)] if patterns else tests) or 'false'})"
 
 
-def _fits(column: str, glob: str) -> str:
-    if re.fullmatch(r"[^?[%_\\]*", glob):
-        return f"{column} like {text(glob.replace('*', '%'))}"
+def _fits(column: str, globs: list[str]) -> str:
+    if len(globs) == 1 and re.fullmatch(r"[^?[%_\\]*", globs[0]):
+        return f"{column} like {text(globs[0].replace('*', '%'))}"
     # The pieces between stars are translated one by one, since Python's own joints use syntax that DuckDB lacks.
-    pieces = (fnmatch.translate(piece)[:-2] for piece in glob.split("*"))
-    return f"regexp_matches({column}, {text('^' + '.*'.join(pieces) + '$')})"
+    patterns = (".*".join(fnmatch.translate(piece)[:-2] for piece in glob.split("*")) for glob in globs)
+    return f"regexp_matches({column}, {text(f'^(?:{"|".join(patterns)})$')})"

@@ -1,5 +1,7 @@
 """The contract of whose spend, visit or pull request it is, as SQL."""
 
+from datetime import date
+
 from telemetry.analytics.literals import matches, text
 from telemetry.config import TeamRule
 
@@ -9,9 +11,8 @@ _LABELLED = "coalesce(nullif(labels['team'], ''), nullif(labels['team.id'], ''),
 
 def attribution_sql(rules: list[TeamRule]) -> str:
     """The columns `team` and `attributed_by`: the first rule that matches, else a label, else the project."""
-    conditions = [_condition(rule) for rule in rules]
-    teams = "".join(f"when {test} then {text(rule.name)} " for test, rule in zip(conditions, rules, strict=True))
-    steps = "".join(f"when {test} then 'rule' " for test in conditions)
+    teams = "".join(f"when {_condition(rule)} then {text(rule.name)} " for rule in rules)
+    steps = "".join(f"when {_condition(rule)} then 'rule' " for rule in _pooled(rules))
     return (
         f"case {teams} when {_LABELLED} is not null then {_LABELLED}"
         f" else coalesce(project, {text(UNATTRIBUTED)}) end as team,"
@@ -31,8 +32,18 @@ def cost_center_sql(rules: list[TeamRule]) -> str:
     return f"case {' '.join(branches)} end" if branches else "cast(null as varchar)"
 
 
+def _pooled(rules: list[TeamRule]) -> list[TeamRule]:
+    """One rule for all that hold on the same days. It matches whatever any of them does, at far less cost."""
+    pools: dict[tuple[date | None, date | None], dict[str, list[str]]] = {}
+    for rule in rules:
+        for dimension, globs in rule.match.items():
+            pools.setdefault((rule.from_, rule.until), {}).setdefault(dimension, []).extend(globs)
+    return [TeamRule(name="pool", match=match, from_=first, until=last) for (first, last), match in pools.items()]
+
+
 def _condition(rule: TeamRule) -> str:
-    return f"({' or '.join(matches(*match) for match in rule.match.items()) or 'false'}) and {_in_force(rule)}"
+    matching = " or ".join(matches(*match) for match in rule.match.items()) or "false"
+    return f"({matching}) and {_in_force(rule)}" if rule.from_ or rule.until else f"({matching})"
 
 
 def _in_force(rule: TeamRule) -> str:

@@ -41,7 +41,7 @@ class Diagnosis(Struct, kw_only=True):
 
 def diagnose(workspace: Workspace, window: Window) -> Diagnosis:
     """Changes nothing. The window gives only the clock and the zone."""
-    with Engine(with_numbered_teams(workspace), window) as engine:
+    with Engine(with_numbered_teams(workspace), window, dimensions=()) as engine:
         sources = source_rows(engine, workspace.config, window.now_us)
         rejects = engine.rows(_REJECTS)
         findings = [*source_findings(sources), *config_findings(engine, workspace.config), *castellan_findings(engine)]

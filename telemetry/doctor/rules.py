@@ -14,9 +14,13 @@ from telemetry.errors import suggest
 
 _NUMBERED = "[[teams]] number {}"
 _USED = """
-select distinct team, ticket, model, null as phase from spend_sums
-union all select distinct team, ticket, null, phase from phase_visits
-union all select distinct team, ticket, null, null from pull_requests
+select list(distinct team) as teams, list(distinct ticket) as tickets, list(distinct model) as models,
+    list(distinct phase) as phases
+from (
+    select team, ticket, model, null as phase from spend_sums
+    union all select team, ticket, null, phase from phase_visits
+    union all select team, ticket, null, null from pull_requests
+)
 """
 
 
@@ -31,10 +35,10 @@ def config_findings(engine: Engine, config: Config) -> Iterator[Remark]:
     for path in filter(None, [*config.paths, config.reports]):
         if not os.path.exists(path):
             yield Remark("missing_path", f"The config names {path}, which does not exist. Correct or remove it.", 1)
-    rows = engine.rows(_USED)
-    if not rows:
+    (used,) = engine.rows(_USED)
+    if not used["teams"]:
         return  # nothing can match in an empty store
-    teams, tickets, models, phases = ({row[column] for row in rows} - {None} for column in rows[0])
+    teams, tickets, models, phases = (set(values) - {None} for values in used.values())
     unused = (
         _unused_teams(config, teams),
         _unused_prices(engine, config, models),
