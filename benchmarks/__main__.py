@@ -27,7 +27,9 @@ def main(arguments: list[str]) -> int:
     for name in options.cases:
         print(f"Measuring {name}", file=sys.stderr)
         try:
-            results.extend(CASES[name](bench))
+            for result in CASES[name](bench):
+                print(f"  {result.work}: {result.ours:.3f} against {result.theirs:.3f} {result.unit}", file=sys.stderr)
+                results.append(result)
         except BenchmarkError as error:
             print(f"Error in {name}: {error}", file=sys.stderr)
             failed = True

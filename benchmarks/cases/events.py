@@ -15,6 +15,7 @@ _COUNT = "select name, count(*) as n from {} group by name order by n desc, name
 _RAW_EVENTS = """(select attributes."event.name" as name
     from read_ndjson('{}/events/*.jsonl', columns = {{attributes: 'struct("event.name" varchar)'}}))"""
 _DUCKDB = """import duckdb, json, sys
+duckdb.sql("set enable_progress_bar = false")
 print(json.dumps({"rows": [{"name": name, "n": n} for name, n in duckdb.sql(sys.argv[1]).fetchall()]}))"""
 
 
